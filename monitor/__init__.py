@@ -1,0 +1,1 @@
+"""Language adherence monitoring for speech recognition."""

@@ -1,0 +1,1 @@
+"""The only I/O: Kafka, files, ClickHouse and alert receivers."""

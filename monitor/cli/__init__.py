@@ -1,0 +1,72 @@
+"""The `lavr` command. Each module here holds one command and imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from monitor.errors import InputError, UnavailableError
+
+COMMANDS = (
+    "demo",
+    "run",
+    "replay",
+    "report",
+    "alerts",
+    "gate",
+    "serve",
+    "sql",
+    "offenders",
+    "doctor",
+    "migrate",
+    "check",
+    "eval",
+    "hint",
+    "scenarios",
+    "training-set",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        name = cmd_name.replace("-", "_")
+        try:
+            command: click.Command = import_module(f"{__name__}.{name}").main
+        except ModuleNotFoundError:
+            return None
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="lavr-monitor")
+def lavr() -> None:
+    """Watch speech recognition output for languages that nobody spoke."""
+
+
+def main() -> NoReturn:
+    try:
+        sys.exit(lavr.main(prog_name="lavr", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _refuse(error.format_message())
+    except (InputError, UnavailableError, OSError) as error:
+        _refuse(str(error))
+    except click.Abort:
+        sys.exit(130)
+
+
+def _refuse(message: str) -> NoReturn:
+    from monitor.cli.output import printable
+
+    click.echo(f"lavr: {printable(' '.join(message.split()))}", err=True)
+    sys.exit(2)

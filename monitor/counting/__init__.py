@@ -1,0 +1,1 @@
+"""Pure: events and settings to counts and votes."""

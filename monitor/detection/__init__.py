@@ -1,0 +1,1 @@
+"""Pure: counts to evidence, and evidence to alert states."""

@@ -1,0 +1,1 @@
+"""The loops that join the pure packages to the adapters."""
