@@ -1,0 +1,43 @@
+# Each target sets up what it needs in .venv. docs/development.md describes them.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test lint services bench constraints
+
+demo: .venv/.installed
+	$(BIN)/lavr demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+services: .venv/.installed-dev
+	$(BIN)/python -m tests.support.serve $(ARGS)
+
+bench: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.throughput $(ARGS)
+
+# Adds and drops pins to match pyproject.toml. ARGS=--upgrade also moves them to the newest versions.
+constraints: .venv/.installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version 3.11 --no-header --no-annotate --quiet \
+		--output-file constraints.txt $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON=")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing lavr-monitor into .venv"
+	@$(INSTALL) .
+	@touch $@
+
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing lavr-monitor[$*] into .venv"
+	@$(INSTALL) '.[$*]'
+	@touch $@
