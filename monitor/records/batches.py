@@ -66,4 +66,19 @@ class Settings:
     user_id: list[str]
     languages: list[Tags]  # empty for a delete
     ts: NDArray[np.int64]  # epoch milliseconds, or NO_TIME
+    positions: NDArray[np.int64]  # of each change in the raw batch
     problems: dict[int, str]  # by position in the raw batch
+
+
+class Unreadable(bytes):
+    """What a file reader gives for a row that it could not turn into JSON. Decoders reject it with `problem`."""
+
+    problem: str
+
+    def __new__(cls, content: bytes, problem: str) -> Unreadable:
+        self = super().__new__(cls, b"!" + content)
+        self.problem = problem
+        return self
+
+    def __reduce__(self) -> tuple[type[Unreadable], tuple[bytes, str]]:
+        return Unreadable, (self[1:], self.problem)

@@ -1,0 +1,105 @@
+"""Bytes to one parsed object a record, within the limits. A record that fails never affects another."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.limits import Limits
+from monitor.records.batches import Fault, Unreadable
+
+Rejection = tuple[Fault, str]
+Decode = Callable[[bytes], Any]
+
+PARSE_ERRORS = (ValueError, RecursionError)  # msgspec's and UTF-8's errors are ValueErrors
+
+_STRING = rb'"(?:[^"\\]|\\.)*+"?'
+_ALL_BUT_BRACKETS = re.compile(_STRING + rb'|[^\[\]{}"]+', re.DOTALL)
+_NOT_A_NUMBER = re.compile(rb"(" + _STRING + rb")|NaN|-?Infinity", re.DOTALL)
+_LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
+_BINARY_FRAMING = re.compile(rb"\x00.{4}|\xc3\x01.{8}|Obj\x01", re.DOTALL)
+_BRACKET_TO_BRACE = ord("{") ^ ord("[")
+_SCAN_BYTES = 65_536  # scanned at a time, to stay in the processor's cache
+
+
+def parse(
+    values: Sequence[bytes | None], decode: Decode, limits: Limits, blank: object
+) -> tuple[list[Any], dict[int, Rejection]]:
+    """Decode each value alone. `blank` stands in for each one that is rejected."""
+    rejected: dict[int, Rejection] = {}
+    try:
+        sizes = np.fromiter(map(len, values), np.int64, len(values))  # type: ignore[arg-type]
+        payloads: list[bytes] = list(values)  # type: ignore[arg-type]
+    except TypeError:
+        payloads = [value or b"" for value in values]
+        sizes = np.fromiter(map(len, payloads), np.int64, len(payloads))
+    for index in np.flatnonzero(sizes > limits.record_bytes).tolist():
+        rejected[index] = Fault.TOO_LARGE, f"the record is larger than limits.record_bytes ({limits.record_bytes})"
+        payloads[index], sizes[index] = b"", 0
+    for index in _too_deep(payloads, sizes, limits.nesting):
+        rejected[index] = Fault.TOO_DEEP, f"the record is nested deeper than limits.nesting ({limits.nesting})"
+        payloads[index] = b""
+
+    records: list[Any] = []
+    remaining = iter(payloads)
+    while len(records) < len(payloads):
+        try:
+            records.extend(map(decode, remaining))  # keeps what it had decoded before an error
+        except PARSE_ERRORS:
+            index = len(records)
+            record = decode_mended(payloads[index], decode)
+            if record is None:
+                rejected.setdefault(index, _why_unreadable(payloads[index]))
+            records.append(blank if record is None else record)
+    return records, rejected
+
+
+def decode_mended(value: bytes, decode: Decode) -> Any:
+    """Decode nearly valid JSON, or return None.
+
+    Invalid UTF-8 and lone surrogates become U+FFFD. NaN and Infinity, which Python's json module writes, become
+    an object: harmless in a field that nobody reads, and of the wrong type in any other.
+    """
+    mended = value.decode("utf-8-sig", "replace").encode()
+    if b"\\u" in mended:
+        mended = _LONE_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", mended)
+    if b"NaN" in mended or b"Infinity" in mended:
+        mended = _NOT_A_NUMBER.sub(lambda match: match[1] or b"{}", mended)
+    try:
+        return decode(mended)
+    except PARSE_ERRORS:
+        return None
+
+
+def _why_unreadable(value: bytes) -> Rejection:
+    if isinstance(value, Unreadable):
+        return Fault.NOT_JSON, value.problem
+    if _BINARY_FRAMING.match(value):
+        return Fault.SCHEMA_REGISTRY, "the record has schema-registry framing (Avro or Protobuf); send plain JSON"
+    return Fault.NOT_JSON, "the record is not one JSON object" if value else "the record is empty"
+
+
+def _too_deep(values: list[bytes], sizes: NDArray[np.int64], limit: int) -> Iterator[int]:
+    """Only a record with more opening brackets than the limit is measured, which few are."""
+    step = max(1, _SCAN_BYTES * len(values) // (int(sizes.sum()) + 1))
+    for start in range(0, len(values), step):
+        block = np.frombuffer(b"".join(values[start : start + step]), np.uint8)
+        openings = np.flatnonzero((block | _BRACKET_TO_BRACE) == ord("{"))
+        if len(openings) <= limit:
+            continue
+        counts = np.searchsorted(openings, sizes[start : start + step].cumsum())
+        counts[1:] -= counts[:-1].copy()
+        for offset in (counts > limit).nonzero()[0].tolist():
+            value = values[start + offset]
+            siblings = value.count(b"},{") or value.count(b"}, {")  # an object beside another is no deeper
+            if counts[offset] - siblings > limit and _depth(value) > limit:
+                yield start + offset
+
+
+def _depth(value: bytes) -> int:
+    brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub(b"", value), np.uint8)
+    return int(np.where((brackets | _BRACKET_TO_BRACE) == ord("{"), 1, -1).cumsum().max(initial=0))
