@@ -1,0 +1,1 @@
+"""Whether a transcript keeps to the alphabets of its languages. docs/rule.md states the rule."""

@@ -1,0 +1,110 @@
+"""Read many texts in one numpy pass, as they stand: no marker is removed and nothing is normalised."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.adherence.characters import reportable, traits_of
+from monitor.adherence.flags import CAUSE_FLAGS, MOST_ROWS, OFFENDS, FlagTable
+from monitor.adherence.rule import CAUSES
+from monitor.adherence.tables import unicode
+
+SCRIPTS = ("", *unicode().scripts.values())
+
+_SCRIPT_INDEX = {script: index for index, script in enumerate(unicode().scripts, start=1)}
+_GRAVEST = np.array([bits.bit_length() for bits in range(1 << (len(CAUSES) - 1))], np.uint8)
+_BROKEN = CAUSES.index("broken")
+_PIECE_CHARACTERS = 1 << 16  # a piece's arrays stay in the processor's cache
+_PIECE_TEXTS = MOST_ROWS // 4
+
+
+class Scan(NamedTuple):
+    """An entry for each text."""
+
+    length: NDArray[np.intp]
+    flags: NDArray[np.uint16]  # of its characters, or-ed
+    cause: NDArray[np.uint8]
+    script: NDArray[np.uint8]
+    characters: NDArray[np.uint32]
+
+
+def scan(table: FlagTable, texts: list[str], sets: NDArray[np.intp]) -> Scan:
+    """Scan each text against the set of alphabets that `sets` gives for it."""
+    count = len(texts)
+    length = np.fromiter(map(len, texts), np.intp, count)
+    spans = length + 1  # a space follows each text, so that none is empty
+    ends = spans.cumsum()
+    found = Scan(
+        length,
+        np.zeros(count, np.uint16),
+        np.zeros(count, np.uint8),
+        np.zeros(count, np.uint8),
+        np.zeros((count, 3), np.uint32),
+    )
+    offending: list[tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]] = []
+    for piece in _pieces(ends):
+        codes = np.array([" ".join([*texts[piece], ""])]).view(np.uint32)
+        flags = table.flags(codes, sets[piece], spans[piece])
+        starts = ends[piece] - spans[piece]
+        starts -= starts[0]
+        np.bitwise_or.reduceat(flags, starts, out=found.flags[piece])
+        violating = (found.flags[piece] >= OFFENDS).nonzero()[0]
+        if len(violating):
+            positions = (flags >= OFFENDS).nonzero()[0]
+            counts = np.diff(positions.searchsorted(starts[violating]), append=len(positions))
+            offending.append((codes.take(positions), flags.take(positions), counts))
+    if offending:
+        _describe(found, *map(np.concatenate, zip(*offending, strict=True)))
+    return found
+
+
+def _pieces(ends: NDArray[np.intp]) -> Iterator[slice]:
+    start = 0
+    while start < len(ends):
+        stop = min(int(ends.searchsorted(ends[start] + _PIECE_CHARACTERS)), start + _PIECE_TEXTS)
+        yield slice(start, stop)
+        start = stop
+
+
+def _describe(found: Scan, codes: NDArray[np.uint32], flags: NDArray[np.uint16], counts: NDArray[np.intp]) -> None:
+    """Fill in the violations, given all offenders in order and how many each violating text has."""
+    violating = (found.flags >= OFFENDS).nonzero()[0]
+    firsts = counts.cumsum() - counts
+    cause = _GRAVEST.take(found.flags[violating] // OFFENDS)
+    gravest = (flags & np.repeat(CAUSE_FLAGS.take(cause), counts)).astype(bool).nonzero()[0]
+    found.cause[violating] = cause
+    found.script[violating] = _scripts_of(codes[gravest[gravest.searchsorted(firsts)]])
+    if cause.max() == _BROKEN:
+        broken = flags >= CAUSE_FLAGS[_BROKEN]
+        distinct, inverse = np.unique(codes[broken], return_inverse=True)
+        codes[broken] = np.array([ord(reportable(chr(code))) for code in distinct.tolist()])[inverse]
+    found.characters[violating] = _first_three(codes, firsts)
+
+
+def _first_three(codes: NDArray[np.uint32], firsts: NDArray[np.intp]) -> NDArray[np.uint32]:
+    """The first three distinct codes of each text, padded with zeros.
+
+    With immediate repeats dropped, a text alternates between its first two codes until the third appears. So the
+    third is the first code that differs from the one two places before it.
+    """
+    kept = np.ones(len(codes), bool)
+    np.not_equal(codes[1:], codes[:-1], out=kept[1:])
+    kept[firsts] = True
+    positions = kept.nonzero()[0]
+    runs, first = codes.take(positions), positions.searchsorted(firsts)
+    third = np.append((runs[2:] != runs[:-2]).nonzero()[0], len(runs))
+    places = np.stack([first, first + 1, third[third.searchsorted(first)] + 2], axis=1)
+    return np.where(places < np.append(first[1:], len(runs))[:, None], runs.take(places, mode="clip"), 0)
+
+
+_script_by_code = np.zeros(0x110000, np.uint8)
+
+
+def _scripts_of(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    for code in set(codes[_script_by_code.take(codes) == 0].tolist()):
+        _script_by_code[code] = _SCRIPT_INDEX[traits_of(reportable(chr(code))).script]
+    return _script_by_code.take(codes)
