@@ -1,0 +1,1 @@
+"""Evaluation, hints and training data: the work between an alert and the next release."""
