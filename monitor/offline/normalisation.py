@@ -10,6 +10,7 @@ STATEMENT = (
     "NFC, lower case, punctuation and symbols as spaces (an apostrophe inside a word stays), invisible characters "
     "removed, no spaces within unspaced scripts; combining marks are kept"
 )
+AS_WRITTEN = "NFC and single spaces only"
 UNSPACED_SCRIPTS = ("Hani", "Hira", "Kana", "Thai", "Laoo", "Khmr", "Mymr", "Tibt")
 
 _DOTLESS_I_LANGUAGES = frozenset({"tr", "az"})
@@ -46,5 +47,10 @@ def normalise(text: str, language: str = "") -> str:
     text = text.lower().translate(_REPLACEMENTS)
     if "'" in text:
         text = _QUOTE.sub(" ", text)
-    text = " ".join(text.split())
+    text = respace(text)
     return text if text.isascii() else _NEEDLESS_SPACE.sub("", text)
+
+
+def respace(text: str) -> str:
+    """`text` with one space between its words and none around them."""
+    return " ".join(text.split())

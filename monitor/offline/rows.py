@@ -23,6 +23,8 @@ NEMO_AUDIO, NEMO_OUTPUT = "audio_filepath", "pred_text"
 class Output(NamedTuple):
     """What a model wrote for one clip."""
 
+    line: int
+    clip: str | None
     tags: Tags  # as given: a region can widen an alphabet
     languages: Tags
     model: str | None
@@ -32,7 +34,7 @@ class Output(NamedTuple):
     reference: str | None
 
 
-def read_output_row(values: Values, default_tags: Tags = (), default_model: str | None = None) -> Output:
+def read_output_row(values: Values, line: int, default_tags: Tags = (), default_model: str | None = None) -> Output:
     """A row for `lavr eval`. In a NeMo manifest `pred_text` is the output and `text` the reference."""
     reference = values.get("reference")
     if NEMO_OUTPUT in values or (NEMO_AUDIO in values and reference is None and "scenario" not in values):
@@ -42,6 +44,8 @@ def read_output_row(values: Values, default_tags: Tags = (), default_model: str 
         text = _text(values.get("text"), "text")
     tags = tags_of(values, default_tags)
     return Output(
+        line,
+        clip_of(values),
         tags,
         known_languages(tags),
         _name(values.get("model"), "model") or default_model,
