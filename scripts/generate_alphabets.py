@@ -1,7 +1,9 @@
-"""Write monitor/adherence/data from Unicode's CLDR and the character properties in the `regex` library.
+"""Write monitor/adherence/data from Unicode's CLDR and Unihan, and the character properties in the `regex` library.
 
     npm install --prefix build cldr-core@48.2.0 cldr-localenames-full@48.2.0 cldr-misc-full@48.2.0
-    python scripts/generate_alphabets.py build/node_modules
+    python scripts/generate_alphabets.py build/node_modules /usr/share/unicode/Unihan_OtherMappings.txt.bz2
+
+The Unihan file is in Debian's package unicode-data.
 
 New data changes the rule's version, and rates under different versions are never compared.
 """
@@ -9,6 +11,7 @@ New data changes the rule's version, and rates under different versions are neve
 from __future__ import annotations
 
 import argparse
+import bz2
 import json
 import re
 import shutil
@@ -35,7 +38,7 @@ CATEGORIES = {  # a later entry overrides an earlier one; what none matches is a
     "number": r"\p{N}",
     "punctuation": r"[\p{P}\p{S}]",
     "emoji": r"[\p{Emoji_Presentation}\u20e3[\p{Extended_Pictographic}--[\x00-\u25ff\p{scx=Han}]]]",
-    "blank": r"[\p{White_Space}\p{Cf}\p{Variation_Selector}]",
+    "blank": r"[\p{White_Space}\p{Cf}\p{Variation_Selector}\u2800]",  # the last is the blank Braille cell
 }
 WIDE = r"[\p{ea=W}\p{ea=F}\p{ea=H}]&&[\u3000-\uffff]"
 
@@ -89,7 +92,13 @@ def listed_letters(language: str, script: str, exemplars: dict[str, str]) -> str
     return "".join(char for char in letters if not char.isascii())
 
 
-def alphabets(cldr: Cldr) -> dict[str, Any]:
+def standard_ideographs(unihan: str) -> set[str]:
+    """China's Table of General Standard Chinese Characters (2013), where it goes beyond GB 2312 (1980)."""
+    table = {chr(int(code, 16)) for code in re.findall(r"^U\+(\w+)\tkTGH\t", unihan, re.MULTILINE)}
+    return {char for char in table if not charsets_holding(char) & charsets_of("zh", "Hans", "")}
+
+
+def alphabets(cldr: Cldr, unihan: str) -> dict[str, Any]:
     letters: dict[str, set[str]] = defaultdict(set)
     for tag, exemplars in cldr.exemplars().items():
         if members(exemplars["exemplarCharacters"]):
@@ -97,6 +106,7 @@ def alphabets(cldr: Cldr) -> dict[str, Any]:
             language = str(parsed.language)
             script = parsed.script or cldr.usual_script(language)
             letters[f"{language}-{script}"].update(listed_letters(language, script, exemplars))
+    letters["zh-Hans"] |= standard_ideographs(unihan)
     names = cldr.english_names("languages")
     candidates = {key.split("-")[0] for key in letters} | cldr.living_languages() | (names.keys() & cldr.likely.keys())
     languages = {
@@ -105,7 +115,11 @@ def alphabets(cldr: Cldr) -> dict[str, Any]:
         if cldr.usual_script(code)
     }
     return {
-        "source": {"cldr": cldr.version, "licence": LICENCE},
+        "source": {
+            "cldr": cldr.version,
+            "unihan": re.findall(r"Unicode [Vv]ersion:? (\S+)", unihan)[0],
+            "licence": LICENCE,
+        },
         "languages": languages,
         "macrolanguages": {code: MACROLANGUAGES[code] for code in languages if code in MACROLANGUAGES},
         "letters": {key: "".join(sorted(chars)) for key, chars in sorted(letters.items())},
@@ -162,8 +176,10 @@ def write(name: str, document: dict[str, Any]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("packages", type=Path, help="the folder that holds the three CLDR packages")
-    cldr = Cldr(parser.parse_args().packages)
-    write("alphabets.json", alphabets(cldr))
+    parser.add_argument("unihan", type=Path, help="Unihan_OtherMappings.txt.bz2")
+    arguments = parser.parse_args()
+    cldr = Cldr(arguments.packages)
+    write("alphabets.json", alphabets(cldr, bz2.decompress(arguments.unihan.read_bytes()).decode()))
     write("characters.json", characters(cldr))
     shutil.copyfile(cldr.packages / "cldr-core/LICENSE", OUTPUT / "LICENSE-Unicode.txt")
 

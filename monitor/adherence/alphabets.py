@@ -36,7 +36,7 @@ def alphabet_of(language: str, systems: tuple[str, ...], region: str) -> Alphabe
     """The alphabet of a language in one or more writing systems, each of which `has_alphabet`."""
     entries = [entry for system in systems for entry in _entries(language, system)]
     standard = "".join(cldr().letters.get(entry, "") for entry in entries)
-    added = "".join(additions.LETTERS[entry][0] for entry in entries if entry in additions.LETTERS)
+    added = "".join(additions.LETTERS.get(entry, "") for entry in entries)
     ordinary = standard if any(entry in cldr().letters for entry in entries) else added
     return Alphabet(
         scripts=frozenset().union(*map(scripts_of, systems)),
@@ -49,7 +49,7 @@ def alphabet_of(language: str, systems: tuple[str, ...], region: str) -> Alphabe
 @cache
 def every_letter() -> frozenset[str]:
     """The characters that some alphabet lists."""
-    listed = (*cldr().letters.values(), *(letters for letters, _ in additions.LETTERS.values()))
+    listed = (*cldr().letters.values(), *additions.LETTERS.values())
     return frozenset(map(lower, set("".join(listed))))
 
 

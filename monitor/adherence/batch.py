@@ -5,23 +5,25 @@ from __future__ import annotations
 from array import array
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adherence import signals
 from monitor.adherence.flags import MAY_CHANGE_OFFENDERS, MAY_CHANGE_VERDICT, OFFENDS, FlagTable
+from monitor.adherence.loops import looping
 from monitor.adherence.markers import read_output
-from monitor.adherence.repetition import repeats
 from monitor.adherence.rule import CAUSES, DEFAULT, Profile, Rule
 from monitor.adherence.scan import SCRIPTS, Scan, scan
 
 __all__ = ["CAUSES", "SCRIPTS", "Judge", "Verdicts"]
 
-REPETITION_CHARACTERS = 8_000
-REPETITION_STRIDE = 100
-"""Repetition is looked for in about this many characters of a batch, or in every hundredth text if that is more."""
+SAMPLED_TEXTS, FEWEST_SAMPLED_CHARACTERS, MOST_SAMPLED_CHARACTERS = 1_000, 20_000, 50_000
+SAMPLED_SHARE = 0.05
 
+_NOT_DECLARED, _OWN, _OTHER = range(3)
+_MAY_CHANGE = MAY_CHANGE_VERDICT | MAY_CHANGE_OFFENDERS
 _ALWAYS_EXAMINED = signals.EMPTY | signals.ASCII_ONLY | signals.MARKUP
 _CONTENT_SIGNALS = np.array(
     [signals.content_signals(content, beyond) for beyond in (False, True) for content in range(signals.CONTENTS)],
@@ -78,17 +80,16 @@ class Judge:
         facts = np.frombuffer(self._facts, np.intp).reshape(-1, 3).take(profiles, axis=0)
         usable, sets, content_rows = facts[:, 0].astype(bool), facts[:, 1], facts[:, 2]
         found = scan(self._table, texts, sets)
+        sample = slice(None, None, _stride(found.length))
+        loops = _looping(texts[sample], found.flags[sample])
         declarations = self._read_again(found, texts, sets, usable)
 
         seen = _CONTENT_SIGNALS.take(content_rows + (found.flags & (signals.CONTENTS - 1)))
+        seen[sample][loops] |= signals.REPETITION
         examined = np.full(len(texts), _ALWAYS_EXAMINED, np.uint8)
+        examined[sample] |= signals.REPETITION
         if declarations:
             seen[list(declarations)] |= signals.MARKUP
-        sample = slice(None, None, min(int(found.length.sum()) // REPETITION_CHARACTERS + 1, REPETITION_STRIDE))
-        examined[sample] |= signals.REPETITION
-        seen[sample] |= np.array(
-            [signals.REPETITION * repeats(read_output(text).transcript) for text in texts[sample]], np.uint8
-        )
         if detected is not None or declarations:
             other = self._declared_other(profiles, detected, declarations)
             examined[other != _NOT_DECLARED] |= signals.DECLARED_OTHER
@@ -106,7 +107,7 @@ class Judge:
         self, found: Scan, texts: list[str], sets: NDArray[np.intp], usable: NDArray[np.bool_]
     ) -> dict[int, tuple[str, ...]]:
         """Correct the scan where removing markers or NFC matters. Returns what each text with markers declares."""
-        doubts = np.where(found.flags >= OFFENDS, MAY_CHANGE_VERDICT | MAY_CHANGE_OFFENDERS, MAY_CHANGE_VERDICT)
+        doubts = np.where(found.flags >= OFFENDS, _MAY_CHANGE, MAY_CHANGE_VERDICT)
         declarations, transcripts = {}, {}
         for index in ((found.flags & doubts).astype(bool) & usable).nonzero()[0].tolist():
             text = texts[index]
@@ -117,9 +118,7 @@ class Judge:
                 declarations[index] = output.declared
         if transcripts:
             changed = np.fromiter(transcripts, np.intp)
-            again = scan(self._table, list(transcripts.values()), sets[changed])
-            for column, corrected in zip(found[1:], again[1:], strict=True):
-                column[changed] = corrected
+            found.replace(changed, scan(self._table, list(transcripts.values()), sets[changed]))
         return declarations
 
     def _declared_other(
@@ -140,7 +139,18 @@ class Judge:
         return answers
 
 
-_NOT_DECLARED, _OWN, _OTHER = range(3)
+def _stride(lengths: NDArray[np.intp]) -> int:
+    """How far apart the texts are in which repetition is looked for. In a small batch that is every text."""
+    total = int(lengths.sum())
+    sampled = min(max(total * SAMPLED_SHARE, FEWEST_SAMPLED_CHARACTERS), MOST_SAMPLED_CHARACTERS)
+    return max(ceil(total / sampled), ceil(len(lengths) / SAMPLED_TEXTS), 1)
+
+
+def _looping(texts: list[str], flags: NDArray[np.uint16]) -> NDArray[np.bool_]:
+    transcripts = list(texts)
+    for index in (flags & _MAY_CHANGE).nonzero()[0].tolist():
+        transcripts[index] = read_output(texts[index]).transcript
+    return looping(transcripts)
 
 
 @lru_cache(maxsize=65_536)

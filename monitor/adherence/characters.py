@@ -6,7 +6,7 @@ import string
 import unicodedata
 from bisect import bisect_right
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from monitor.adherence.alphabets import INVERTED_MARKS, lower
@@ -42,6 +42,7 @@ class Traits(NamedTuple):
     charsets: frozenset[str]
 
 
+@lru_cache(maxsize=32_768)
 def traits_of(char: str) -> Traits:
     script, scripts, category, wide = _properties(_run(char))
     if wide and COMMON in scripts and category != "emoji":
@@ -55,6 +56,7 @@ def traits_of(char: str) -> Traits:
     return Traits(kind, category, script, scripts, charsets)
 
 
+@lru_cache(maxsize=4096)
 def spelling(char: str) -> str:
     """The plain letters that a character stands for, beyond a-z: `ǆ` is `ž`, and `ﻻ` is `لا`."""
     plain = unicodedata.normalize("NFKC", char)
@@ -66,8 +68,18 @@ def reportable(char: str) -> str:
     return REPLACEMENT if char == "\0" or "\ud800" <= char <= "\udfff" else char
 
 
-def script_name(script: str) -> str:
-    return unicode().scripts[script]
+def own_script(char: str) -> str:
+    """A character's Script property."""
+    return _properties(_run(char))[0]
+
+
+def script_name(char: str) -> str:
+    """The English name of a character's script."""
+    return unicode().scripts[traits_of(char).script]
+
+
+def normalising_may_replace(char: str) -> bool:
+    return char in unicode().composing or not unicodedata.is_normalized("NFC", char)
 
 
 def _kind(char: str, script: str, scripts: frozenset[str], category: str) -> Kind:

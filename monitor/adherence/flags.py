@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adherence.alphabets import Alphabet
-from monitor.adherence.markers import OPENERS
+from monitor.adherence.characters import normalising_may_replace
 from monitor.adherence.rule import CAUSES, Rule
 from monitor.adherence.signals import CONTENTS, content_of
-from monitor.adherence.tables import unicode
 
 # A character's flags, from the lowest bit: its content, then these two, then a bit for each cause.
 MAY_CHANGE_VERDICT = CONTENTS  # it may open a marker, or NFC may turn it into an offender or out of one
@@ -81,10 +80,10 @@ class FlagTable:
             self._forget_rows()
 
     def _flags_of(self, char: str) -> int:
-        flags = content_of(char) | MAY_CHANGE_VERDICT * (char in OPENERS)
-        if char in unicode().composing or not unicodedata.is_normalized("NFC", char):
-            return flags | (MAY_CHANGE_OFFENDERS if self._rule.treats_script_alike(char) else MAY_CHANGE_VERDICT)
-        return flags | MAY_CHANGE_OFFENDERS * bool(unicodedata.combining(char))
+        movable = normalising_may_replace(char) or unicodedata.combining(char) > 0
+        return (
+            content_of(char) | MAY_CHANGE_VERDICT * (not self._rule.is_settled(char)) | MAY_CHANGE_OFFENDERS * movable
+        )
 
     def _forget_rows(self) -> None:
         self._matrix: NDArray[np.uint16] = np.empty((MOST_ROWS, len(self._examples)), np.uint16)

@@ -46,7 +46,7 @@ def declare(languages: Iterable[str], transcript: str) -> str:
 def split_output(text: str) -> tuple[str | None, str]:
     """The first language that a model's output declares, as it is counted, and the output without its markers."""
     declared, transcript = _without_markers(text)
-    return next(filter(None, map(counted_as, declared)), None), transcript
+    return next(filter(None, map(counted_as, declared)), None) if declared else None, transcript
 
 
 def read_output(text: str) -> Output:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+import string
 
 TIMES = 4
 SHORTEST_PHRASE, LONGEST_PHRASE = 2, 500  # characters, with the space that follows
 
-_GAPS = re.compile(r"[\s!-/:-@\[-`{-~¡¿«»،؛؟۔।॥\u2010-\u2027、。「」！，：；？]+")
+GAPS = string.whitespace + string.punctuation + "\u00a0\u200b\u202f\u3000¡¿«»‐–—‘’‚“”„…،؛؟۔।॥、。「」！，：；？"
+
+_GAP = re.compile(f"[{re.escape(GAPS)}]+")
 _SAME_CHARACTER = re.compile(r"(.)(?=" + r"\1" * (TIMES - 1) + ")")
 
 
@@ -17,7 +20,7 @@ def repeats(text: str) -> bool:
     Where a phrase of p characters loops, every p-th character of the text is the same four times running, so only
     those places are compared in full.
     """
-    plain = _GAPS.sub(" ", f" {text.lower()} ")
+    plain = _GAP.sub(" ", f" {text.lower()} ")
     for period in range(SHORTEST_PHRASE, min(len(plain) // TIMES, LONGEST_PHRASE) + 1):
         every_pth = plain[::period]
         found = _SAME_CHARACTER.search(every_pth)

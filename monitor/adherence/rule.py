@@ -9,7 +9,7 @@ from functools import cached_property
 
 from monitor.adherence import additions, markers
 from monitor.adherence.alphabets import Alphabet, alphabet_of, every_letter, lower
-from monitor.adherence.characters import Kind, spelling, traits_of
+from monitor.adherence.characters import Kind, normalising_may_replace, own_script, spelling, traits_of
 from monitor.adherence.tables import cldr, unicode
 from monitor.adherence.tags import ALIASES, LONGEST_TAG, Locale, locale_of, names_no_language, split_tags
 from monitor.errors import InputError
@@ -60,8 +60,8 @@ class Rule:
         adjustments = sorted(
             repr((at, sorted(allow), sorted(forbid))) for at, allow, forbid in self._adjustments if allow or forbid
         )
-        added = {key: letters for key, (letters, _) in additions.LETTERS.items()}
-        data = (replace(cldr(), source={}), replace(unicode(), source={}), added, additions.EITHER_SCRIPT, ALIASES)
+        added = (additions.LETTERS, additions.EITHER_SCRIPT)
+        data = (replace(cldr(), source={}), replace(unicode(), source={}), added, ALIASES)
         everything = ascii((_REVISION, data, markers.MARKER.pattern, adjustments))
         return f"{self.name}-{sha256(everything.encode()).hexdigest()[:8]}"
 
@@ -72,7 +72,7 @@ class Rule:
 
     @cached_property
     def _named_scripts(self) -> frozenset[str]:
-        return frozenset(traits_of(char).script for char in self._named)
+        return frozenset(map(own_script, self._named))
 
     def profile(self, languages: Iterable[str]) -> Profile:
         """Read a list of tags. One unknown language makes it unusable: any offender might be that language's."""
@@ -96,8 +96,13 @@ class Rule:
         spelled = spelling(char) or char
         return traits_of(char), lower(char) in self._named and lower(char), self._named.issuperset(spelled) and spelled
 
-    def treats_script_alike(self, char: str) -> bool:
-        """Whether a character's script is allowed whole or not at all, so that NFC cannot change its verdict."""
+    def is_settled(self, char: str) -> bool:
+        """Whether a character can be judged as it stands: it opens no marker, and NFC cannot change its verdict.
+
+        NFC keeps a character within its script, so it matters only where the script is not allowed whole.
+        """
+        if not normalising_may_replace(char):
+            return char not in markers.OPENERS
         traits = traits_of(char)
         return traits.kind is Kind.OF_SCRIPT and traits.scripts.isdisjoint(self._named_scripts)
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.adherence.characters import reportable, traits_of
+from monitor.adherence.characters import reportable, script_name
 from monitor.adherence.flags import CAUSE_FLAGS, MOST_ROWS, OFFENDS, FlagTable
 from monitor.adherence.rule import CAUSES
 from monitor.adherence.tables import unicode
 
 SCRIPTS = ("", *unicode().scripts.values())
 
-_SCRIPT_INDEX = {script: index for index, script in enumerate(unicode().scripts, start=1)}
 _GRAVEST = np.array([bits.bit_length() for bits in range(1 << (len(CAUSES) - 1))], np.uint8)
+_script_by_code = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as offenders are met
 _BROKEN = CAUSES.index("broken")
 _PIECE_CHARACTERS = 1 << 16  # a piece's arrays stay in the processor's cache
 _PIECE_TEXTS = MOST_ROWS // 4
@@ -30,6 +31,11 @@ class Scan(NamedTuple):
     cause: NDArray[np.uint8]
     script: NDArray[np.uint8]
     characters: NDArray[np.uint32]
+
+    def replace(self, indexes: NDArray[np.intp], other: Scan) -> None:
+        """Take all but the length of some texts from another scan."""
+        self.flags[indexes], self.cause[indexes] = other.flags, other.cause
+        self.script[indexes], self.characters[indexes] = other.script, other.characters
 
 
 def scan(table: FlagTable, texts: list[str], sets: NDArray[np.intp]) -> Scan:
@@ -47,7 +53,7 @@ def scan(table: FlagTable, texts: list[str], sets: NDArray[np.intp]) -> Scan:
     )
     offending: list[tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]] = []
     for piece in _pieces(ends):
-        codes = np.array([" ".join([*texts[piece], ""])]).view(np.uint32)
+        codes = code_points(" ".join([*texts[piece], ""]))
         flags = table.flags(codes, sets[piece], spans[piece])
         starts = ends[piece] - spans[piece]
         starts -= starts[0]
@@ -60,6 +66,11 @@ def scan(table: FlagTable, texts: list[str], sets: NDArray[np.intp]) -> Scan:
     if offending:
         _describe(found, *map(np.concatenate, zip(*offending, strict=True)))
     return found
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    """Lone surrogates and NUL included. The text must not be empty."""
+    return np.array([text]).view(np.uint32)
 
 
 def _pieces(ends: NDArray[np.intp]) -> Iterator[slice]:
@@ -101,10 +112,7 @@ def _first_three(codes: NDArray[np.uint32], firsts: NDArray[np.intp]) -> NDArray
     return np.where(places < np.append(first[1:], len(runs))[:, None], runs.take(places, mode="clip"), 0)
 
 
-_script_by_code = np.zeros(0x110000, np.uint8)
-
-
 def _scripts_of(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
     for code in set(codes[_script_by_code.take(codes) == 0].tolist()):
-        _script_by_code[code] = _SCRIPT_INDEX[traits_of(reportable(chr(code))).script]
+        _script_by_code[code] = SCRIPTS.index(script_name(reportable(chr(code))))
     return _script_by_code.take(codes)

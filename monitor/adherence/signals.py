@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from monitor.adherence.characters import traits_of
 from monitor.adherence.tables import cldr
@@ -19,6 +20,7 @@ _NOTES = "♩♪♫♬"
 _HEARD_AS = ("ar", "no", "zh")  # macrolanguages whose members a language detector does not tell apart
 
 
+@lru_cache(maxsize=32_768)
 def content_of(char: str) -> int:
     category = traits_of(char).category
     if category == "blank":

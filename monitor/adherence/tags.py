@@ -14,6 +14,7 @@ from monitor.adherence.tables import cldr, unicode
 if TYPE_CHECKING:
     from langcodes import Language
 
+CHINESE = "zh"
 LONGEST_TAG = 100
 NO_LANGUAGE = frozenset({"", "*", "auto", "multi", "mul", "und", "zxx"})
 
@@ -116,13 +117,13 @@ def _writing_systems(language: str, parsed: Language) -> tuple[str, ...]:
     if stated := _SCRIPT_ALIASES.get(parsed.script or "", parsed.script):
         return (stated,)
     usual = cldr().languages[language][1]
-    family = "zh" if cldr().macrolanguages.get(language) == "zh" and language != "yue" else language
-    if likely := LIKELY_SUBTAGS.get(f"{family}-{parsed.territory}"):
-        regional = likely.split("-")[1]
-        if regional != usual and has_alphabet(language, regional):
-            return (regional,)
-    if family == "zh" and parsed.territory:
-        return ("Hans",)
+    family = CHINESE if cldr().macrolanguages.get(language) == CHINESE else language
+    for speaker in (language, family):
+        likely = LIKELY_SUBTAGS.get(f"{speaker}-{parsed.territory}", f"{language}-{usual}").split("-")[1]
+        if likely != usual and has_alphabet(language, likely):
+            return (likely,)
+    if family == CHINESE and parsed.territory:  # a region always chooses between Simplified and Traditional
+        return (usual,)
     return EITHER_SCRIPT.get(family, (usual,))
 
 

@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from monitor.adherence import signals
-from monitor.adherence.characters import reportable, script_name, traits_of
+from monitor.adherence.characters import script_name
 from monitor.adherence.markers import read_output, split_output
+from monitor.adherence.reader import Reader
 from monitor.adherence.repetition import repeats
 from monitor.adherence.rule import CAUSES, DEFAULT, Profile, Rule
 
-_FIELDS = ("violation", "characters", "script", "cause", "signals", "reason", "language", "declared")
+_NO_OFFENDERS: dict[str, str] = {}
 
 
 class Verdict:
@@ -40,13 +41,16 @@ class Verdict:
     @property
     def cause(self) -> str | None:
         """The gravest among the offenders: `broken`, `script`, `letter` or `punctuation`."""
-        return max(self._offenders.values(), key=CAUSES.index, default=None)
+        return max(self._offenders.values(), key=CAUSES.index) if self._offenders else None
 
     @property
     def script(self) -> str | None:
         """The English name of the script of the first offender with that cause."""
         cause = self.cause
-        return next((script_name(traits_of(c).script) for c, own in self._offenders.items() if own == cause), None)
+        for char, own_cause in self._offenders.items():
+            if own_cause == cause:
+                return script_name(char)
+        return None
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -55,9 +59,10 @@ class Verdict:
             return ()
         transcript, declared, marked = read_output(self._text)
         content = 0
-        for bits in set(map(_content_of, set(transcript))):
+        for bits in set(map(signals.content_of, set(transcript))):
             content |= bits
-        other = signals.declares_other((*declared, self._detected or ""), self._profile.languages)
+        heard = (*declared, self._detected) if self._detected else declared
+        other = heard and signals.declares_other(heard, self._profile.languages)
         return signals.signal_names(
             signals.content_signals(content, self._profile.alphabets[0].beyond_ascii)
             | signals.MARKUP * marked
@@ -81,6 +86,11 @@ class Verdict:
         return self._profile.language or None
 
     @property
+    def languages(self) -> frozenset[str]:
+        """The names of all the languages that it was checked against."""
+        return self._profile.languages
+
+    @property
     def declared(self) -> str | None:
         """The language that a prefix such as `<|ko|>` declares."""
         return split_output(self._text)[0]
@@ -92,7 +102,17 @@ class Verdict:
 
     def as_dict(self) -> dict[str, Any]:
         """The verdict as `lavr check --json` prints it."""
-        return {name: getattr(self, name) for name in _FIELDS} | {"unknown": self.unknown}
+        return {
+            "violation": self.violation,
+            "characters": self.characters,
+            "script": self.script,
+            "cause": self.cause,
+            "signals": self.signals,
+            "reason": self.reason,
+            "unknown": self.unknown,
+            "language": self.language,
+            "declared": self.declared,
+        }
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verdict) and self.as_dict() == other.as_dict()
@@ -108,22 +128,20 @@ def check(
     text: str, languages: Iterable[str], *, rule: Rule = DEFAULT, detected_language: str | None = None
 ) -> Verdict:
     """Judge a transcript against a user's languages, of which the first is the one that it is counted under."""
-    profile, known = _reader(rule, (languages,) if isinstance(languages, str) else tuple(languages))
-    transcript = read_output(text).transcript
-    if profile.reason or not any(map(_content_of, transcript)):
-        return Verdict(None, {}, text, profile, detected_language)
-    offenders = {}
-    for char in dict.fromkeys(transcript):
-        if char not in known:
-            known[char] = rule.offence(char, profile.alphabets)
-        if known[char]:
-            offenders[reportable(char)] = known[char]
-    return Verdict(bool(offenders), offenders, text, profile, detected_language)
+    profile, reader = _prepare(rule, (languages,) if isinstance(languages, str) else tuple(languages))
+    if reader is None:
+        return Verdict(None, _NO_OFFENDERS, text, profile, detected_language)
+    if reader.clean.fullmatch(text):
+        return Verdict(False, _NO_OFFENDERS, text, profile, detected_language)
+    offenders = reader.offenders(text)
+    violation = None if offenders is None else bool(offenders)
+    return Verdict(violation, offenders or _NO_OFFENDERS, text, profile, detected_language)
 
 
-_content_of = lru_cache(maxsize=65_536)(signals.content_of)
+@lru_cache(maxsize=4096)
+def _prepare(rule: Rule, languages: tuple[str, ...]) -> tuple[Profile, Reader | None]:
+    profile = rule.profile(languages)
+    return profile, None if profile.reason else _reader(rule, frozenset(profile.alphabets))
 
 
-@lru_cache(maxsize=1024)
-def _reader(rule: Rule, languages: tuple[str, ...]) -> tuple[Profile, dict[str, str]]:
-    return rule.profile(languages), {}
+_reader = lru_cache(maxsize=4096)(Reader)

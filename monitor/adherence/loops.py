@@ -1,0 +1,45 @@
+"""Repetition in many texts: numpy picks out the few that may loop, and `repeats` decides."""
+
+from __future__ import annotations
+
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.adherence.repetition import GAPS, LONGEST_PHRASE, TIMES, repeats
+from monitor.adherence.scan import code_points
+
+_FEW_CHARACTERS = 2_000  # below this, the filter costs more than it saves
+_PROBES = np.arange(1, 5)[:, None]
+_IS_GAP = np.zeros(sys.maxunicode + 1, bool)
+_IS_GAP[code_points(GAPS)] = True
+
+
+def looping(transcripts: list[str]) -> NDArray[np.bool_]:
+    """`repeats` for each transcript."""
+    few = sum(map(len, transcripts)) < _FEW_CHARACTERS
+    suspects = range(len(transcripts)) if few else _suspects([text.lower() for text in transcripts])
+    loops = np.zeros(len(transcripts), bool)
+    loops[[index for index in suspects if repeats(transcripts[index])]] = True
+    return loops
+
+
+def _suspects(texts: list[str]) -> list[int]:
+    """The texts in which, without gaps, every p-th character is the same four times and so are those after it."""
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    codes = code_points("".join(texts))
+    positions = (~_IS_GAP.take(codes)).nonzero()[0]
+    plain = codes.take(positions)
+    periods = np.arange(1, max(min(lengths.max() // TIMES, LONGEST_PHRASE), 1) + 1)
+    hits = [_four_running(plain[::period]) for period in periods.tolist()]
+    period = np.repeat(periods, list(map(len, hits)))
+    starts = np.concatenate(hits) * period
+    probes = starts + _PROBES % period
+    likely = starts[(plain[probes] == plain[probes + period]).all(axis=0)]
+    return sorted(set(lengths.cumsum().searchsorted(positions[likely], side="right").tolist()))
+
+
+def _four_running(codes: NDArray[np.uint32]) -> NDArray[np.intp]:
+    same = codes[1:] == codes[:-1]
+    return (same[:-2] & same[1:-1] & same[2:]).nonzero()[0]
