@@ -98,7 +98,7 @@ def _verdict(
         return INCONCLUSIVE, f"the two were not scored on all of the same clips ({missing})"
     lavr, *others = whole
     points = f"{100 * tolerance:g} points"
-    if lavr.interval is None or lavr.interval[1] > tolerance:
+    if lavr.interval is None or not lavr.interval[1] <= tolerance:
         return INCONCLUSIVE, f"{_described(lavr)}, and {lavr.clips:,} clips cannot rule out a rise of {points}"
     if doubts := [change for change in others if change.difference > tolerance]:
         return INCONCLUSIVE, f"{_described(doubts[0])}, which is over {points} but could be chance"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,12 +43,12 @@ def read_output_row(values: Values, line: int, default_tags: Tags = (), default_
         reference = values.get("text") if reference is None else reference
     else:
         text = _text(values.get("text"), "text")
-    tags = tags_of(values, default_tags)
+    tags, languages = languages_of(values, default_tags)
     return Output(
         line,
         clip_of(values),
         tags,
-        known_languages(tags),
+        languages,
         _name(values.get("model"), "model") or default_model,
         _name(values.get("style"), "style"),
         _name(values.get("scenario"), "scenario"),
@@ -56,12 +57,12 @@ def read_output_row(values: Values, line: int, default_tags: Tags = (), default_
     )
 
 
-def tags_of(values: Values, default: Tags = ()) -> Tags:
-    """A row's language tags: all of them known, and at least one."""
+def languages_of(values: Values, default: Tags = ()) -> tuple[Tags, Tags]:
+    """A row's language tags, and the names that they are counted under. All are known, and there is at least one."""
     tags = _first(values, LANGUAGES, _tags) or default
-    if not known_languages(tags):
-        raise InputError("the field 'languages' is missing or names no language")
-    return tags
+    if languages := known_languages(tags):
+        return tags, languages
+    raise InputError("the field 'languages' is missing or names no language")
 
 
 def audio_of(values: Values) -> str:
@@ -77,10 +78,12 @@ def transcript_of(values: Values) -> str | None:
 
 def clip_of(values: Values) -> str | None:
     """What tells a row's clip from others. NeMo cuts several clips from one file, each at its `offset`."""
-    clip = _first(values, CLIP, lambda value, field: _path(value, field) if field in AUDIO else _name(value, field))
-    if clip and "offset" in values and not values.get("clip"):
-        return f"{clip}@{values['offset']}"
-    return clip
+    for field in CLIP:
+        if field in values:
+            clip = _unwrapped(values[field])
+            if isinstance(clip, (str, int)) and clip != "":
+                return f"{clip}@{values['offset']}" if field in AUDIO and values.get("offset") else str(clip)
+    return None
 
 
 def _first(values: Values, fields: Sequence[str], read: Callable[[Any, str], T]) -> T | None:
@@ -97,15 +100,19 @@ def _text(value: object, field: str) -> str:
 
 
 def _path(value: object, field: str) -> str:
-    """A path, alone or as Hugging Face's audio column holds it."""
-    return _text(value.get("path") if isinstance(value, dict) else value, field).strip()
+    return _text(_unwrapped(value), field).strip()
+
+
+def _unwrapped(audio: object) -> object:
+    """Hugging Face's audio column holds the path in an object."""
+    return audio.get("path") if isinstance(audio, dict) else audio
 
 
 def _name(value: object, field: str) -> str | None:
     if value is None:
         return None
-    if isinstance(value, str | int | float):
-        return str(value).strip() or None
+    if isinstance(value, (str, int, float)):
+        return unicodedata.normalize("NFC", str(value)).strip() or None
     raise InputError(f"the field {field!r} must be a string or a number")
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from monitor.errors import InputError
 from monitor.offline.hints import Wording
 from monitor.offline.languages import known_languages, spoken_as
-from monitor.offline.rows import NEMO_OUTPUT, Values, clip_of, tags_of, transcript_of
+from monitor.offline.rows import NEMO_OUTPUT, Values, clip_of, languages_of, transcript_of
 from monitor.records.batches import Tags
 
 SCENARIOS = NO_HINT, CORRECT, DISTRACTOR, MIX = ("no-hint", "correct", "distractor", "mix")
@@ -17,13 +18,14 @@ PAPER_DISTRACTORS = {"ko": "ja", "fr": "es", "hi": "es"}
 FALLBACK_DISTRACTORS = ("es", "fr", "ja", "ko", "de", "ru")  # the first that is not spoken
 
 _ENGLISH = "en"
-_SPELLINGS = {"none": NO_HINT, "nohint": NO_HINT} | {name: name for name in SCENARIOS}
+_SPELLINGS = {"none": NO_HINT} | {name.replace("-", ""): name for name in SCENARIOS}
 _REPLACED = frozenset({"text", NEMO_OUTPUT, "model"})
 
 
 def scenario_name(name: str | None) -> str | None:
     """One of the four under its usual spelling (the monitor's `none` is `no-hint`). Any other name is kept."""
-    return name and _SPELLINGS.get(name.lower().replace("_", "-").replace(" ", "-"), name)
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name or "").lower()))
+    return _SPELLINGS.get(letters, name)
 
 
 def read_distractors(pairs: Iterable[str]) -> dict[str, str]:
@@ -56,8 +58,8 @@ def expand(
     The transcript moves to `reference` and `text` is left for the model, so that a row which was never run cannot
     score as perfect.
     """
-    tags = tags_of(values, default_tags)
-    hints = hints_for(known_languages(tags), distractors)
+    tags, spoken = languages_of(values, default_tags)
+    hints = hints_for(spoken, distractors)
     clip = {field: value for field, value in values.items() if field not in _REPLACED}
     clip |= {"clip": clip_of(values) or f"line-{line}", "languages": tags, "reference": transcript_of(values)}
     return [

@@ -18,7 +18,7 @@ from monitor.offline.normalisation import normalise, respace
 from monitor.offline.rows import Output
 from monitor.records.batches import Tags
 
-_BATCH_ROWS = 500
+_BATCH_ROWS = 2_000
 _BATCH_CHARACTERS = 500_000
 
 

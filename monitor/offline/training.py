@@ -13,7 +13,7 @@ from monitor.adherence.tags import english_name
 from monitor.errors import InputError
 from monitor.offline.hints import Wording
 from monitor.offline.languages import known_languages, spoken_as
-from monitor.offline.rows import Values, audio_of, tags_of, transcript_of
+from monitor.offline.rows import Values, audio_of, languages_of, transcript_of
 from monitor.offline.scenarios import CORRECT, DISTRACTOR, MIX, NO_HINT, SCENARIOS, scenario_name
 from monitor.records.batches import Tags
 
@@ -30,6 +30,7 @@ POOL = tuple(_POOL.split())  # as many as the paper draws from; the choice is th
 
 AUDIO_TAG = "<audio>"
 _DECK = 100
+_NO_OFFSET = (None, 0, "", "0", "0.0")
 
 
 def read_mixture(text: str) -> dict[str, float]:
@@ -96,10 +97,12 @@ class Examples:
 
     def make(self, values: Values, default_tags: Tags = ()) -> dict[str, Any]:
         """One example. A bad row raises InputError before anything is drawn, so it does not shift the mixture."""
-        spoken = known_languages(tags_of(values, default_tags))
+        _, spoken = languages_of(values, default_tags)
         audio, transcript = audio_of(values), transcript_of(values)
         if transcript is None:
             raise InputError("the field 'text' is missing or empty")
+        if values.get("offset") not in _NO_OFFSET:
+            raise InputError("the row has an offset, but a chat example takes a whole audio file; cut the clip out")
         if AUDIO_TAG in transcript and not self._content_parts:
             raise InputError(f"the transcript holds {AUDIO_TAG}, which a trainer would take for a second clip")
         scenario, hint = self._draw(spoken)
