@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import IO
 
 Lines = list[bytes]
+Batch = tuple[list[bytes], Sequence[int]]  # records, and the line of each
 
 _BLOCK_BYTES = 2**18
 

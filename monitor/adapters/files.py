@@ -18,10 +18,11 @@ from typing import IO, Any
 
 import orjson
 
-from monitor.adapters.file_lines import Lines, Rewound, blocks, split_lines
-from monitor.adapters.file_tables import Batch, csv_batches, find_header, parquet_batches
+from monitor.adapters.file_csv import csv_batches, find_header
+from monitor.adapters.file_lines import Batch, Lines, Rewound, blocks, split_lines
 from monitor.errors import InputError
 from monitor.limits import Limits
+from monitor.records.parsing import parse
 
 _DEFAULT_LIMITS = Limits()
 _CHUNK_BYTES = 32 * 2**20
@@ -75,8 +76,6 @@ def read_chunks(
 
 def read_rows(path: str, required: Sequence[str] = (), limits: Limits = _DEFAULT_LIMITS) -> Iterator[Row]:
     """A file's records one by one. A row that is unreadable or lacks a `required` field has a problem instead."""
-    from monitor.records.parsing import parse
-
     for chunk in read_chunks(path, required, size=2_000, limits=limits):
         records, rejected = parse(chunk.values, _object, limits, blank={})
         for index, (line, record) in enumerate(zip(chunk.lines, records, strict=True)):
@@ -102,6 +101,8 @@ def _batches(stream: IO[bytes], required: Sequence[str], limit: int) -> Iterator
         stream, seekable = gzip.GzipFile(fileobj=Rewound(magic, stream)), False  # type: ignore[assignment]
         magic = stream.read(_MAGIC_BYTES)
     if magic.startswith(_PARQUET):
+        from monitor.adapters.file_parquet import parquet_batches
+
         return parquet_batches(stream if seekable else Rewound(magic, stream), required)  # type: ignore[arg-type]
     for start, kind in _OTHER_FORMATS.items():
         if magic.startswith(start):
@@ -143,20 +144,15 @@ def _chunks(batches: Iterable[Batch], size: int) -> Iterator[Chunk]:
     values: list[bytes] = []
     lines: list[int] = []
     held = 0
-    try:
-        for more, numbers in batches:
-            values += more
-            lines += numbers
-            held += sum(map(len, more))
-            ready = len(values) if held > _CHUNK_BYTES else len(values) - len(values) % size
-            for start in range(0, ready, size):
-                yield Chunk(values[start : start + size], lines[start : start + size])
-            if ready:
-                values, lines = values[ready:], lines[ready:]
-                held = sum(map(len, values))
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        if values:  # what came before the damage is still good
-            yield Chunk(values, lines)
-        raise
+    for more, numbers in batches:
+        values += more
+        lines += numbers
+        held += sum(map(len, more))
+        ready = len(values) if held > _CHUNK_BYTES else len(values) - len(values) % size
+        for start in range(0, ready, size):
+            yield Chunk(values[start : start + size], lines[start : start + size])
+        if ready:
+            values, lines = values[ready:], lines[ready:]
+            held = sum(map(len, values))
     if values:
         yield Chunk(values, lines)

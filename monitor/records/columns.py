@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from monitor.errors import InputError
 from monitor.limits import Limits
-from monitor.records.batches import Fault, Headers, Raw
+from monitor.records.batches import Fault, Headers, Raw, Tags
 from monitor.records.keys import key_value
 from monitor.records.layout import Layout
 from monitor.records.parsing import parse
 from monitor.records.sources import Constant, Field, Header, Key, Source
+from monitor.records.times import BAD_TIME, TIME_FORMS, milliseconds
+from monitor.records.values import as_tags
+
+_PART_RECORDS = 1_500
+_STRINGS = list[str]
 
 
 class Columns:
     def __init__(self, raw: Raw, layout: Layout, limits: Limits, absent: object = None) -> None:
-        self._raw, self._layout, self._absent = raw, layout, absent
+        self.raw, self._layout, self._absent = raw, layout, absent
         self._records, self.faults = parse(raw.values, layout.decode, limits, layout.shape())
 
     def read(self, field: Field, rows: list[int] | None = None) -> list[Any]:
@@ -24,10 +34,16 @@ class Columns:
         count = len(self._records if rows is None else rows)
         values: list[Any] | None = None
         for source in field.sources:
-            if values is None or self.is_empty(values):
+            if values is None or is_all(values, self._absent):
                 values = self._read(source, rows)
                 continue
-            gaps = [index for index, value in enumerate(values) if value is self._absent or value == ""]
+            if all(values) and not field.spans_list:
+                break
+            gaps = [
+                index
+                for index, value in enumerate(values)
+                if value is self._absent or value == "" or (type(value) is list and _holds_nothing(value))
+            ]
             if not gaps:
                 break
             found = self._read(source, gaps if rows is None else [rows[gap] for gap in gaps])
@@ -40,7 +56,7 @@ class Columns:
         if isinstance(source, tuple):
             return self._layout.column(self._records if rows is None else [self._records[row] for row in rows], source)
         chosen = range(len(self._records)) if rows is None else rows
-        keys, headers = self._raw.keys, self._raw.headers
+        keys, headers = self.raw.keys, self.raw.headers
         found: Iterable[Any] = [None] * len(chosen)
         if isinstance(source, Constant):
             return [source.value] * len(chosen)
@@ -50,8 +66,9 @@ class Columns:
             found = (_header(headers[row], source.name) for row in chosen)
         return [self._absent if value is None else value for value in found]
 
-    def is_empty(self, values: list[Any]) -> bool:
-        return not values or (values[0] is self._absent and values.count(self._absent) == len(values))
+    def problems(self, start: int) -> dict[int, str]:
+        """What is wrong with each rejected record, by its position in a batch where this part begins at `start`."""
+        return dict(sorted((start + row, problem) for row, (_, problem) in self.faults.items() if problem))
 
     def reject(self, row: int, fault: Fault, problem: str) -> None:
         self.faults.setdefault(row, (fault, problem))
@@ -68,9 +85,9 @@ class Columns:
             return None
 
     def strings(self, values: list[Any], field: Field, convert: Callable[[object], str], required: bool) -> list[str]:
-        """`values`, changed in place to strings. One that is absent or of the wrong type becomes empty."""
-        if set(map(type, values)) <= {str}:
-            return values
+        """`values` as strings. One that is absent or of the wrong type becomes empty."""
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(values, _STRINGS)
         for row in [row for row, value in enumerate(values) if type(value) is not str]:
             value = values[row]
             if value is None or value is self._absent:
@@ -84,7 +101,7 @@ class Columns:
     def names(self, field: Field, convert: Callable[[object], str], required: bool) -> list[str]:
         """A column of ids or names, where a number is its digits and empty text is a missing value."""
         values = self.read(field)
-        if not required and self.is_empty(values):
+        if not required and is_all(values, self._absent):
             return [""] * len(values)
         if values and type(values[0]) is int:
             values = [str(value) if type(value) is int else value for value in values]
@@ -95,9 +112,45 @@ class Columns:
                     self.reject_missing(row, field)
         return names
 
+    def times(self, values: list[Any], field: Field) -> NDArray[np.int64]:
+        times = milliseconds(values)
+        for row in (times == BAD_TIME).nonzero()[0].tolist():
+            self.reject(row, Fault.BAD_TIMESTAMP, f"the field '{field.name}' {TIME_FORMS}")
+        return times
+
+    def tags(self, values: list[Any], field: Field, empty: Tags | None) -> list[Any]:
+        """Each value's tags, `empty` for a list with none, and None for no value or empty text."""
+        if is_all(values, None):
+            return values
+        try:
+            keys = [",".join(value) or "," if type(value) is list else value for value in values]
+            known = {key: None if key in (None, "") else as_tags(key) or empty for key in set(keys)}
+        except (TypeError, InputError):
+            return [
+                None if value in (None, "") else self.convert(row, value, field, as_tags) or empty
+                for row, value in enumerate(values)
+            ]
+        return list(map(known.__getitem__, keys))
+
+
+def in_parts(raw: Raw, layout: Layout, limits: Limits, absent: object = None) -> Iterator[tuple[slice, Columns]]:
+    """A batch in at least one part, each small enough to stay in the processor's cache while its fields are read."""
+    for start in range(0, len(raw.values) or 1, _PART_RECORDS):
+        part = slice(start, start + _PART_RECORDS)
+        keys, headers = raw.keys and raw.keys[part], raw.headers and raw.headers[part]
+        yield part, Columns(Raw(raw.values[part], keys=keys, headers=headers), layout, limits, absent)
+
+
+def is_all(values: list[Any], wanted: object) -> bool:
+    return not values or (values[0] is wanted and values.count(wanted) == len(values))
+
 
 def positions(values: list[Any], wanted: object) -> list[int]:
     return [row for row, value in enumerate(values) if value == wanted]
+
+
+def _holds_nothing(items: list[Any]) -> bool:
+    return bool(items) and items.count(None) == len(items)
 
 
 def _header(headers: Headers | None, name: str) -> str | None:

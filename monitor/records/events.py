@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import iadd
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from monitor.config import require_known
 from monitor.limits import Limits
-from monitor.records.batches import NO_TIME, Events, Fault, Raw, Tags
-from monitor.records.columns import Columns
+from monitor.records.batches import NO_TIME, Events, Raw
+from monitor.records.columns import Columns, in_parts, is_all
 from monitor.records.fields import EventFields
 from monitor.records.finals import Finals
 from monitor.records.layout import Layout
 from monitor.records.sources import Field, Header, Key
-from monitor.records.times import BAD_TIME, TIME_FORMS, milliseconds
-from monitor.records.values import as_id, as_label, as_name, as_tags
+from monitor.records.values import as_id, as_label, as_name
 
 RELEASE_SEPARATOR = "+"
 _TURN_SEPARATOR = "\x1f"
+_OPTIONAL = 4  # columns in which a record may have None
 
 
 class EventDecoder:
@@ -49,74 +49,69 @@ class EventDecoder:
         self.required = tuple(column for field in required for column in field.columns)
 
     def decode(self, raw: Raw) -> Events:
-        columns = Columns(raw, self._layout, self._limits)
+        count = len(raw.values)
+        fault, ts = np.zeros(count, np.uint8), np.empty(count, np.int64)
+        problems: dict[int, str] = {}
+        lists: list[list[Any]] = []
+        for part, columns in in_parts(raw, self._layout, self._limits):
+            found = self._lists(columns)
+            ts[part] = columns.times(columns.read(self._ts), self._ts)
+            if faulty := list(columns.faults):
+                fault[part][faulty] = [kind for kind, _ in columns.faults.values()]
+                ts[part][faulty] = NO_TIME
+                problems |= columns.problems(part.start)
+                _blank(found[:_OPTIONAL], faulty, None)
+                _blank(found[_OPTIONAL:], faulty, "")
+            lists = list(map(iadd, lists, found)) if lists else found
+        if raw.timestamps is not None:
+            ts = np.where(ts == NO_TIME, np.maximum(raw.timestamps, NO_TIME), ts)
+        event_id, languages, hint, detected = (None if is_all(column, None) else column for column in lists[:_OPTIONAL])
+        user_id, release, text, *others = lists[_OPTIONAL:]
+        labels = dict(zip(self._labels, others, strict=True))
+        return Events(fault, problems, ts, user_id, release, text, event_id, languages, hint, detected, labels)
+
+    def _lists(self, columns: Columns) -> list[list[Any]]:
+        """The optional columns, then those that always hold strings."""
         text = self._finals.texts(columns)
         user_id = columns.names(self._user_id, as_id, required=not self._anonymous)
         parts = [columns.names(part, as_name, required=True) for part in self._release]
         release = parts[0] if len(parts) == 1 else list(map(RELEASE_SEPARATOR.join, zip(*parts, strict=True)))
-        ts = self._times(columns)
-        event_id = self._event_ids(columns, user_id)
-        languages = _tags(columns, self._languages, empty=None)
-        hint = _tags(columns, self._hint, empty=())
-        detected = self._detected_languages(columns)
-        labels = {name: columns.names(field, as_label, required=False) for name, field in self._labels.items()}
+        return [
+            self._event_ids(columns, user_id),
+            columns.tags(columns.read(self._languages), self._languages, empty=None),
+            columns.tags(columns.read(self._hint), self._hint, empty=()),
+            self._detected_languages(columns),
+            user_id,
+            release,
+            text,
+            *(columns.names(field, as_label, required=False) for field in self._labels.values()),
+        ]
 
-        fault = np.zeros(len(text), np.uint8)
-        faulty = list(columns.faults)
-        if faulty:
-            fault[faulty] = [kind for kind, _ in columns.faults.values()]
-            ts[faulty] = NO_TIME
-            _fill((text, user_id, release, *labels.values()), faulty, "")
-            _fill((event_id, languages, hint, detected), faulty, None)
-        if raw.timestamps is not None:
-            ts = np.where(ts == NO_TIME, np.maximum(raw.timestamps, NO_TIME), ts)
-        problems = dict(sorted((row, problem) for row, (_, problem) in columns.faults.items() if problem))
-        return Events(fault, problems, ts, user_id, release, text, event_id, languages, hint, detected, labels)
-
-    def _times(self, columns: Columns) -> NDArray[np.int64]:
-        ts = milliseconds(columns.read(self._ts))
-        for row in np.flatnonzero(ts == BAD_TIME).tolist():
-            columns.reject(row, Fault.BAD_TIMESTAMP, f"the field '{self._ts.name}' {TIME_FORMS}")
-        return ts
-
-    def _event_ids(self, columns: Columns, user_id: list[str]) -> list[str | None] | None:
-        """The copies of one turn get one id, whatever ids their envelopes have."""
+    def _event_ids(self, columns: Columns, user_id: list[str]) -> list[str | None]:
+        """The copies of one turn get one id, whatever ids their envelopes have. A turn's last part is its number."""
         ids = columns.names(self._event_id, as_id, required=False)
         if self._turn:
             parts = zip(*(columns.names(part, as_id, required=False) for part in self._turn), strict=True)
             ids = [
-                _TURN_SEPARATOR.join((user, *turn)) if all(turn) else own
+                _TURN_SEPARATOR.join((user, *turn)) if turn[-1] else own
                 for own, user, turn in zip(ids, user_id, parts, strict=True)
             ]
         return _optional(ids)
 
-    def _detected_languages(self, columns: Columns) -> list[str | None] | None:
+    def _detected_languages(self, columns: Columns) -> list[str | None]:
         values = columns.read(self._detected)
-        if columns.is_empty(values):
-            return None
+        if is_all(values, None):
+            return values
         firsts = [next(filter(None, value), None) if type(value) is list else value for value in values]
         return _optional(columns.strings(firsts, self._detected, as_name, required=False))
 
 
-def _tags(columns: Columns, field: Field, empty: Tags | None) -> list[Tags | None] | None:
-    """`empty` is what a list with no tags means. An empty cell is an absent field."""
-    values = columns.read(field)
-    if columns.is_empty(values):
-        return None
-    tags = [
-        None if value is None or value == "" else columns.convert(row, value, field, as_tags) or empty
-        for row, value in enumerate(values)
-    ]
-    return None if columns.is_empty(tags) else tags
-
-
-def _optional(values: list[Any]) -> list[str | None] | None:
-    if not any(values):
-        return None
+def _optional(values: list[Any]) -> list[str | None]:
     return values if all(values) else [value or None for value in values]
 
 
-def _fill(columns: Sequence[list[Any] | None], rows: list[int], value: str | None) -> None:
-    for column in filter(None, columns):
-        for row in rows:
-            column[row] = value
+def _blank(columns: list[list[Any]], rows: list[int], value: str | None) -> None:
+    for column in columns:
+        if not is_all(column, value):
+            for row in rows:
+                column[row] = value

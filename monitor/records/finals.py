@@ -7,7 +7,7 @@ from typing import Any
 
 from monitor.errors import InputError
 from monitor.records.batches import Fault
-from monitor.records.columns import Columns
+from monitor.records.columns import Columns, is_all
 from monitor.records.fields import EventFields
 from monitor.records.sources import Field
 from monitor.records.values import as_flag, as_text
@@ -24,16 +24,14 @@ class Finals:
         self._patterns = [as_flag(value) for value in fields.resolved("final_values")]
         self._is_boolean = _BOOLEANS.issuperset(self._patterns)
         self._booleans = {value: as_flag(value) in self._patterns for value in (True, False)}
-        self._many_texts = any(None in path for path in self.text.paths)
-        self._many_flags = any(None in path for path in self._flag.paths)
         self.fields = (self.text, self._flag, self._others)
 
     def texts(self, columns: Columns) -> list[str]:
         """Mark the records that are not final, and return the text of those that are."""
         flags, texts = columns.read(self._flag), columns.read(self.text)
-        if self._others.sources or not columns.is_empty(flags):
+        if self._others.sources or not is_all(flags, None):
             self._skip_interims(columns, flags, texts)
-        if self._many_texts:
+        if self.text.spans_list:
             texts = [
                 columns.convert(row, text, self.text, _joined) if type(text) is list else text
                 for row, text in enumerate(texts)
@@ -53,10 +51,10 @@ class Finals:
                 final = self._booleans[flag]
             elif type(flag) is str and flag in statuses:
                 final = statuses[flag]
-            elif self._many_flags and type(flag) is list:
+            elif self._flag.spans_list and type(flag) is list:
                 finals = [columns.convert(row, item, self._flag, self._is_final) for item in flag]
                 final = any(finals)
-                if self._many_texts and type(texts[row]) is list:
+                if self.text.spans_list and type(texts[row]) is list:
                     texts[row] = [text for text, keep in zip(texts[row], finals, strict=False) if keep]
             else:
                 final = columns.convert(row, flag, self._flag, self._is_final)

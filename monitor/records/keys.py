@@ -5,24 +5,21 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import msgspec
+from monitor.records.parsing import decode_mended, json_decoder
 
-from monitor.records.parsing import decode_mended
-from monitor.records.values import Number
-
-_decode = msgspec.json.Decoder(float_hook=Number).decode
+_decode = json_decoder()
 _STRUCT_AS_TEXT = re.compile(r"Struct\{(.*)\}")  # what Connect's StringConverter writes
 
 
 def read_key(key: bytes | None) -> Any:
-    """A key as text, or a struct's members as a dict. A binary key stays bytes, which no field accepts."""
+    """A key as text, or a struct's members as a dict. A binary key gives a list, which no id can be."""
     if not key:
         return None
     if key[0] in b'{"' and (value := decode_mended(key, _decode)) is not None:
         return value["payload"] if isinstance(value, dict) and value.keys() == {"schema", "payload"} else value
     text = key.decode(errors="surrogateescape")
     if not text.isprintable():
-        return key
+        return list(key)
     if struct := _STRUCT_AS_TEXT.fullmatch(text):
         return dict(member.partition("=")[::2] for member in struct[1].split(","))
     return text

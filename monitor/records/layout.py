@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Callable, Iterable
+from functools import cache, reduce
 from itertools import chain, islice
-from operator import attrgetter, or_
+from operator import or_
 from typing import Any
 
 import msgspec
 
 from monitor.errors import InputError
-from monitor.records.parsing import decode_mended
+from monitor.records.parsing import decode_mended, json_decoder
 from monitor.records.sources import Path, Step
-from monitor.records.values import Number
 
 
 class Layout:
@@ -22,7 +21,7 @@ class Layout:
     Any JSON value fits any place but the root: where the shape is not the expected one, what is under it is absent.
     """
 
-    def __init__(self, paths: Iterable[Path], absent: object) -> None:
+    def __init__(self, paths: Iterable[Path], absent: Any) -> None:
         self._absent = absent
         under: dict[Step, list[Path]] = {}
         for path in filter(None, paths):
@@ -32,7 +31,7 @@ class Layout:
         self._children = {step: Layout(rest, absent) for step, rest in under.items()}
         self._attributes = {step: f"at{step if isinstance(step, int) else n}" for n, step in enumerate(under)}
         self.shape = self._shape()
-        self.decode = msgspec.json.Decoder(self.shape, float_hook=Number).decode
+        self.decode = json_decoder(self.shape)
 
     def _shape(self) -> Any:
         if None in self._children:
@@ -55,26 +54,41 @@ class Layout:
         return reduce(or_, (other, str, int, float, bool, None), self.shape)
 
     def column(self, places: list[Any], path: Path) -> list[Any]:
-        """What each of `places` holds at `path`. A path with `[]` gives a list for each place that has one."""
+        """What each of `places` holds at `path`. The result is a new list, unless `path` is empty."""
         if not path:
             return places
         step, rest = path[0], path[1:]
         if step is None:
-            lists = [self._opened(place) for place in places]
-            items = list(chain.from_iterable(place for place in lists if type(place) is list))
-            found = iter(self._children[None].column(items, rest))
-            return [list(islice(found, len(place))) if type(place) is list else self._absent for place in lists]
+            return self._every_item(places, rest)
         name = self._attributes[step]
         try:
-            values = list(map(attrgetter(name), places))
+            values = _getter(name)(places)
         except AttributeError:
             if places[0] is self._absent and places.count(self._absent) == len(places):
-                return places
+                return places.copy()
             if str in set(map(type, places)):
                 places = [self._opened(place) for place in places]
             values = [getattr(place, name, self._absent) for place in places]
         return self._children[step].column(values, rest)
 
+    def _every_item(self, places: list[Any], path: Path) -> list[Any]:
+        """A list of values for each place, except that a single value stands for itself."""
+        lists = [place if type(place) is list else self._opened(place) for place in places]
+        items = list(chain.from_iterable([place for place in lists if type(place) is list]))
+        values = self._children[None].column(items, path)
+        if len(items) == len(lists) and all(lists) and set(map(type, lists)) == {list}:
+            return [[value] if value is self._absent else value for value in values]
+        found = iter(values)
+        groups = [list(islice(found, len(place))) if type(place) is list else self._absent for place in lists]
+        return [group[0] if group and len(group) == 1 and group[0] is not self._absent else group for group in groups]
+
     def _opened(self, place: Any) -> Any:
         """An envelope or a CSV cell may hold an object or a list as a string of JSON."""
-        return decode_mended(place.encode(), self.decode) if type(place) is str else place
+        is_json = type(place) is str and place.lstrip().startswith(("{", "["))
+        return decode_mended(place.encode(), self.decode) if is_json else place
+
+
+@cache
+def _getter(attribute: str) -> Callable[[list[Any]], list[Any]]:
+    """Python runs a comprehension twice as fast as `attrgetter`. The name is one of ours, never a user's."""
+    return eval(f"lambda places: [place.{attribute} for place in places]")  # type: ignore[no-any-return]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +16,7 @@ from monitor.records.batches import Fault, Unreadable
 Rejection = tuple[Fault, str]
 Decode = Callable[[bytes], Any]
 
-PARSE_ERRORS = (ValueError, RecursionError)  # msgspec's and UTF-8's errors are ValueErrors
+_PARSE_ERRORS = (ValueError, RecursionError)  # msgspec's and UTF-8's errors are ValueErrors
 
 _STRING = rb'"(?:[^"\\]|\\.)*+"?'
 _ALL_BUT_BRACKETS = re.compile(_STRING + rb'|[^\[\]{}"]+', re.DOTALL)
@@ -23,13 +24,21 @@ _NOT_A_NUMBER = re.compile(rb"(" + _STRING + rb")|NaN|-?Infinity", re.DOTALL)
 _LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _BINARY_FRAMING = re.compile(rb"\x00.{4}|\xc3\x01.{8}|Obj\x01", re.DOTALL)
 _BRACKET_TO_BRACE = ord("{") ^ ord("[")
-_SCAN_BYTES = 65_536  # scanned at a time, to stay in the processor's cache
+_SCAN_BYTES = 120_000  # scanned at a time, to stay in the processor's cache
+
+
+def json_decoder(shape: Any = Any) -> Decode:
+    """A decoder that gives each number with a fraction as a `values.Number`."""
+    return msgspec.json.Decoder(shape, float_hook=str.encode).decode
 
 
 def parse(
     values: Sequence[bytes | None], decode: Decode, limits: Limits, blank: object
 ) -> tuple[list[Any], dict[int, Rejection]]:
-    """Decode each value alone. `blank` stands in for each one that is rejected."""
+    """Decode each value alone.
+
+    The record before a rejected one stands in for it, which keeps the columns uniform. `blank` stands in for None.
+    """
     rejected: dict[int, Rejection] = {}
     try:
         sizes = np.fromiter(map(len, values), np.int64, len(values))  # type: ignore[arg-type]
@@ -49,12 +58,13 @@ def parse(
     while len(records) < len(payloads):
         try:
             records.extend(map(decode, remaining))  # keeps what it had decoded before an error
-        except PARSE_ERRORS:
+        except _PARSE_ERRORS:
             index = len(records)
             record = decode_mended(payloads[index], decode)
             if record is None:
                 rejected.setdefault(index, _why_unreadable(payloads[index]))
-            records.append(blank if record is None else record)
+                record = records[-1] if records and values[index] is not None else blank
+            records.append(record)
     return records, rejected
 
 
@@ -71,7 +81,7 @@ def decode_mended(value: bytes, decode: Decode) -> Any:
         mended = _NOT_A_NUMBER.sub(lambda match: match[1] or b"{}", mended)
     try:
         return decode(mended)
-    except PARSE_ERRORS:
+    except _PARSE_ERRORS:
         return None
 
 
@@ -88,7 +98,7 @@ def _too_deep(values: list[bytes], sizes: NDArray[np.int64], limit: int) -> Iter
     step = max(1, _SCAN_BYTES * len(values) // (int(sizes.sum()) + 1))
     for start in range(0, len(values), step):
         block = np.frombuffer(b"".join(values[start : start + step]), np.uint8)
-        openings = np.flatnonzero((block | _BRACKET_TO_BRACE) == ord("{"))
+        openings = ((block | _BRACKET_TO_BRACE) == ord("{")).nonzero()[0]
         if len(openings) <= limit:
             continue
         counts = np.searchsorted(openings, sizes[start : start + step].cumsum())

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from monitor.errors import InputError
 
@@ -51,6 +53,10 @@ class Field:
     def paths(self) -> list[Path]:
         return [source for source in self.sources if isinstance(source, tuple)]
 
+    @cached_property
+    def spans_list(self) -> bool:
+        return any(None in path for path in self.paths)
+
     @property
     def columns(self) -> tuple[str, ...]:
         """The column that a table must have for this field, if there is only one place where it can be."""
@@ -63,6 +69,12 @@ class Field:
 def column_name(heading: str) -> str:
     """A table's heading as a field's name: `User ID` is `user_id`."""
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def column_names(headings: Iterable[str], required: Iterable[str]) -> list[str]:
+    """A table's headings as names. One that is a required name but for case and spacing takes that spelling."""
+    spellings = {column_name(name).replace("_", ""): name for name in required}
+    return [spellings.get(name.replace("_", ""), name) for name in map(column_name, headings)]
 
 
 def _source(text: str) -> Source:

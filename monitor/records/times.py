@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal, InvalidOperation
-from operator import attrgetter
+from itertools import repeat
+from operator import sub
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.records.batches import NO_TIME
-from monitor.records.values import Number
+from monitor.records.values import Number, as_name
 
 BAD_TIME = -2
 TIME_FORMS = "must be a time since 1970: epoch seconds, milliseconds, microseconds or nanoseconds in full, or ISO 8601"
@@ -25,11 +26,12 @@ _LAST_NANOSECOND = 2**63 - 1
 _FULL_DIGITS = 10  # a spreadsheet's 1.79876E+12 has lost the minute
 _FEW = 64  # values that are read one by one, once a batch with odd ones has been narrowed down to them
 _PARTS = 16
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def milliseconds(values: list[Any]) -> NDArray[np.int64]:
     """A column of times. None or empty text gives NO_TIME, and what is no time gives BAD_TIME."""
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, TypeError, OverflowError):
         return _all_alike(values)
     if len(values) <= _FEW:
         return np.fromiter(map(_one, values), np.int64, len(values))
@@ -43,30 +45,33 @@ def milliseconds(values: list[Any]) -> NDArray[np.int64]:
 
 
 def _all_alike(values: list[Any]) -> NDArray[np.int64]:
-    """The quick ways, each for a column of one form. Raises ValueError for any other column."""
-    count, types = len(values), set(map(type, values))
-    if types <= {type(None)}:
+    """The quick ways, each for a column of one form. Raises for any other column."""
+    count, first = len(values), values[0] if values else None
+    if first is None and values.count(None) == count:
         return np.full(count, NO_TIME, np.int64)
-    if types == {int}:
-        return _scaled(np.fromiter(values, np.int64, count))
-    if types <= {int, Number}:
-        seconds = np.fromiter(map(float, values), np.float64, count)
-        if seconds.min() >= 0 and seconds.max() < _FIRST_MILLISECOND:
-            return _from_seconds(seconds)
-    if types == {str}:
-        if "".join(values).isdecimal():
-            return _scaled(np.fromiter(map(int, values), np.int64, count))
+    if type(first) is str and not first.isdecimal():
         moments = list(map(datetime.fromisoformat, values))
-        if all(map(attrgetter("tzinfo"), moments)):
-            return _from_seconds(np.fromiter(map(datetime.timestamp, moments), np.float64, count))
-    raise ValueError
+        if moments[0].tzinfo is None and any(map(str.isdecimal, values)):  # a number that happens to spell a date
+            raise ValueError
+        since = map(sub, moments, repeat(_EPOCH if moments[0].tzinfo else _EPOCH.replace(tzinfo=None)))
+        return _from_seconds(np.fromiter(map(timedelta.total_seconds, since), np.float64, count))
+    try:
+        numbers = np.fromiter(values, np.int64, count)
+    except ValueError:
+        seconds = np.fromiter(map(float, values), np.float64, count)
+        if str not in set(map(type, values)) and seconds.min() > 1 and seconds.max() < _FIRST_MILLISECOND:
+            return _from_seconds(seconds)
+        raise
+    if numbers.min() <= 1:  # may be a boolean
+        raise ValueError
+    return _scaled(numbers)
 
 
 def _scaled(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
     if numbers.min() >= _FIRST_MILLISECOND and numbers.max() < _FIRST_MICROSECOND:
         return numbers
-    below = [numbers < bound for bound in (0, _FIRST_MILLISECOND, _FIRST_MICROSECOND, _FIRST_NANOSECOND)]
-    return np.select(below, [BAD_TIME, numbers * 1000, numbers, numbers // 1000], numbers // 1_000_000)
+    below = [numbers < bound for bound in (_FIRST_MILLISECOND, _FIRST_MICROSECOND, _FIRST_NANOSECOND)]
+    return np.select(below, [numbers * 1000, numbers, numbers // 1000], numbers // 1_000_000)
 
 
 def _from_seconds(seconds: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -78,9 +83,9 @@ def _one(value: object) -> int:
         return NO_TIME
     if type(value) is int:
         return _from_number(value)
-    if not isinstance(value, str):
+    if not isinstance(value, str | Number):
         return BAD_TIME
-    text = value.strip()
+    text = as_name(value).strip()
     if not text:
         return NO_TIME
     try:

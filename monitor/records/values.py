@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from monitor.adherence.tags import split_tags
 from monitor.errors import InputError
-from monitor.records.batches import Tags
+
+if TYPE_CHECKING:
+    from monitor.records.batches import Tags
 
 _LIST_MARKS = str.maketrans("", "", "[]{}\"'")  # of a list that JSON, Python or PostgreSQL wrote as text
 _CACHED_LISTS = 16_384
 _CACHED_LENGTH = 200
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_WHOLE_NUMBER = re.compile(rb"(-?\d+)\.0+")
 _BOOLEANS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), "true"),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), "false"),
 }
 
 
-class Number(str):
-    """A JSON number with a fraction or an exponent, as it was written: the release 2027.10 is not 2027.1."""
-
-    __slots__ = ()
+Number = bytes  # a JSON number with a fraction or an exponent, as it was written: the release 2027.10 is not 2027.1
 
 
 def as_tags(value: object) -> Tags:
@@ -57,15 +57,17 @@ def as_text(value: object) -> str:
 
 def as_name(value: object) -> str:
     """A string, or a number as it was written."""
-    if isinstance(value, str) or type(value) is int:
+    if type(value) in (str, int):
         return str(value)
+    if type(value) is Number:
+        return value.decode()
     raise InputError("must be a string or a number")
 
 
 def as_id(value: object) -> str:
     """An id as text: 42, 42.0 and "42" are the same."""
     if type(value) is Number and (whole := _WHOLE_NUMBER.fullmatch(value)):
-        return whole[1]
+        return whole[1].decode()
     return as_name(value)
 
 
@@ -75,7 +77,7 @@ def as_label(value: object) -> str:
 
 def as_flag(value: object) -> str:
     """A flag or a status in lower case, with every spelling of a boolean as "true" or "false"."""
-    if not isinstance(value, str | int):
+    if not isinstance(value, str | int | Number):
         raise InputError("must be a boolean or a string")
-    text = str(value).strip().lower()
+    text = as_label(value).strip().lower()
     return _BOOLEANS.get(text, text)

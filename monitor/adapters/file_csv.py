@@ -1,30 +1,25 @@
-"""The rows of a CSV, TSV or Parquet file as JSON objects. A CSV cell always stays text."""
+"""The rows of a CSV or TSV file as JSON objects. A cell always stays text."""
 
 from __future__ import annotations
 
 import csv
 import re
-import shutil
-import tempfile
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import IO, Any
 
 import orjson
 
-from monitor.adapters.file_lines import Lines
+from monitor.adapters.file_lines import Batch, Lines
 from monitor.errors import InputError
-from monitor.records.sources import column_name
-
-Batch = tuple[list[bytes], Sequence[int]]  # records, and the line of each
+from monitor.records.batches import Unreadable
+from monitor.records.sources import column_name, column_names
 
 _DELIMITERS = ",\t;|"
+_USUAL_NAMES = frozenset({"text", "pred_text", "reference", "languages", "audio_filepath"})
 _TITLE_LINES = 50
 _LINES_IN_ROW = 200
-_BATCH_ROWS = 2_000
 _BATCH_BYTES = 2**20
 
 
@@ -38,7 +33,7 @@ class Header:
 
 
 def find_header(head: Lines, required: Sequence[str]) -> Header:
-    """The first line that has the `required` names. With none required, the first that has several cells."""
+    """The first line that has the `required` names. With none required, the first that has a usual name."""
     candidates = []
     for index, line in enumerate(head[:_TITLE_LINES]):
         text = line.decode(errors="replace")
@@ -47,11 +42,10 @@ def find_header(head: Lines, required: Sequence[str]) -> Header:
                 cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
             except csv.Error:
                 continue
-            names = _names(cells, required)
+            names = column_names(cells, required)
             missing = [name for name in required if not {name, column_name(re.split(r"[.\[]", name)[0])} & {*names}]
             header = Header(index, cells, names, delimiter, f"{delimiter} " in text)
-            if not missing and (required or (sum(map(bool, names)) > 1 and not text.startswith("sep="))):
-                _require_utf8(head)
+            if not missing and (required or not _USUAL_NAMES.isdisjoint(names)):
                 return _distinct(header)
             if any(names):
                 candidates.append((missing, header))
@@ -59,15 +53,10 @@ def find_header(head: Lines, required: Sequence[str]) -> Header:
         raise InputError("this is not JSON Lines or CSV in UTF-8, nor Parquet")
     missing, header = min(candidates, key=lambda candidate: len(candidate[0]))
     if not missing:
-        return header
+        return _distinct(next((header for _, header in candidates if sum(map(bool, header.names)) > 1), header))
     if len(missing) == len(required):
         raise InputError(f"this is not JSON Lines, nor CSV with a header row that names {', '.join(required)}")
     raise InputError(f"the header has no column {', '.join(missing)}; it has {', '.join(header.cells)[:200]}")
-
-
-def _names(headings: Iterable[str], required: Sequence[str]) -> list[str]:
-    spellings = {column_name(name).replace("_", ""): name for name in required}
-    return [spellings.get(name.replace("_", ""), name) for name in map(column_name, headings)]
 
 
 def _distinct(header: Header) -> Header:
@@ -77,20 +66,23 @@ def _distinct(header: Header) -> Header:
     return header
 
 
-def _require_utf8(head: Lines) -> None:
+def _in_utf8(groups: Iterator[Lines], before: int) -> Iterator[Lines]:
     """A stray byte in UTF-8 is a broken transcript. A file in another encoding would be nothing but false ones."""
-    foreign = [(number, line) for number, line in enumerate(head, 1) if not line.isascii()]
-    invalid = [number for number, line in foreign if line.decode(errors="ignore").encode() != line]
-    if 2 * len(invalid) > len(foreign):
-        raise InputError(f"line {invalid[0]} is not UTF-8; save the file as CSV in UTF-8")
+    for lines in groups:
+        beyond_ascii = [(number, line) for number, line in enumerate(lines, before + 1) if not line.isascii()]
+        invalid = [number for number, line in beyond_ascii if line.decode(errors="ignore").encode() != line]
+        if 2 * len(invalid) > len(beyond_ascii):
+            raise InputError(f"line {invalid[0]} is not UTF-8; save the file as CSV in UTF-8")
+        yield lines
+        before += len(lines)
+        if beyond_ascii:
+            yield from groups
 
 
-def csv_batches(groups: Iterable[Lines], header: Header, before: int, limit: int) -> Iterator[Batch]:
+def csv_batches(groups: Iterator[Lines], header: Header, before: int, limit: int) -> Iterator[Batch]:
     """The rows under `header`. `before` is the number of lines that precede `groups`."""
-    from monitor.records.batches import Unreadable
-
     csv.field_size_limit(max(csv.field_size_limit(), limit))
-    lines = islice(chain.from_iterable(groups), header.index + 1, None)
+    lines = islice(chain.from_iterable(_in_utf8(groups, before)), header.index + 1, None)
     names, width, unnamed = header.names, len(header.names), "" in header.names
     values: list[bytes] = []
     numbers: list[int] = []
@@ -144,40 +136,3 @@ def _rows(lines: Iterator[bytes], header: Header, limit: int) -> Iterator[tuple[
         offset += 1
         again.extendleft(reversed(taken[1:]))
         taken.clear()
-
-
-def parquet_batches(stream: IO[bytes], required: Sequence[str]) -> Iterator[Batch]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with ExitStack() as stack:
-        if not stream.seekable():  # Parquet's index is at its end
-            spooled = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, spooled)
-            stream = spooled
-        try:
-            file = pq.ParquetFile(stream, buffer_size=_BATCH_BYTES, pre_buffer=False)
-            schema = pa.schema([field.with_type(_plain(field.type)) for field in file.schema_arrow])
-            names, before = _names(schema.names, required), 0
-            for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                rows = batch.cast(schema, safe=False).rename_columns(names).to_pylist(maps_as_pydicts="lossy")
-                options = orjson.OPT_NAIVE_UTC | orjson.OPT_NON_STR_KEYS
-                yield [orjson.dumps(row, _as_text, options) for row in rows], range(before + 1, before + 1 + len(rows))
-                before += len(rows)
-        except (pa.ArrowException, ValueError, OverflowError) as error:
-            raise InputError(f"the Parquet data cannot be read: {error}") from None
-
-
-def _plain(kind: Any) -> Any:
-    """A column's type as one that always has a Python value: text may be invalid, and datetime has no nanoseconds."""
-    import pyarrow as pa
-
-    if pa.types.is_timestamp(kind):
-        return pa.timestamp("us")
-    if pa.types.is_struct(kind):
-        return pa.struct([field.with_type(_plain(field.type)) for field in kind])
-    return pa.large_binary() if pa.types.is_string(kind) or pa.types.is_large_string(kind) else kind
-
-
-def _as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
