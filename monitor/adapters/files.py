@@ -37,6 +37,7 @@ _OTHER_FORMATS = {
     b"BZh9": "compressed with bzip2",
     b"\xff\xfe\x00\x00": "UTF-32 text",
 }
+_JSON_LINE = re.compile(rb'\{\s*"[^"]+"\s*:[^\t]*\}$')
 _JSON_DOCUMENT = re.compile(rb'\[\s*(\{|\]?$)|\{\s*\n\s*"')
 
 
@@ -121,13 +122,9 @@ def _text_batches(groups: Iterator[Lines], required: Sequence[str], limit: int) 
     filled = [line for line in map(bytes.strip, head) if line]
     if filled and (_JSON_DOCUMENT.match(filled[0]) or _JSON_DOCUMENT.match(b"\n".join(filled[:2]))):
         raise InputError("this is a JSON document, not JSON Lines; write one object a line, as jq -c does")
-    if filled and not filled[0].startswith(b"{"):
-        try:
-            return csv_batches(groups, find_header(head, required), skipped, limit)
-        except InputError:
-            if not any(line.startswith(b"{") for line in filled):  # else JSON Lines that starts with a bad record
-                raise
-    return _json_batches(groups, skipped, limit)
+    if not filled or filled[0].startswith(b"{") or any(map(_JSON_LINE.match, filled)):  # the first may be damaged
+        return _json_batches(groups, skipped, limit)
+    return csv_batches(groups, find_header(head, required), skipped, limit)
 
 
 def _json_batches(groups: Iterable[Lines], before: int, limit: int) -> Iterator[Batch]:

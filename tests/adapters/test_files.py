@@ -126,6 +126,10 @@ def test_a_bad_json_line_costs_only_itself(file):
     assert rows[-1].values["text"] == "\ufffd"
 
 
+def test_json_lines_may_start_with_a_comment(file):
+    assert values(file("# text, languages\n" + JSONL), required=()) == [None, *ROWS]
+
+
 def test_a_bad_csv_row_costs_only_itself(file):
     text = 'Title\nlanguages,text\nde,"open\nde,a,b\nde\nde,"two\r\n\r\nlines"\nde,"open\nde,last\n'
     rows = list(read_rows(file(text), REQUIRED))
