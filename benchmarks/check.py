@@ -66,6 +66,8 @@ def print_check_speed(sentences: Sentences) -> None:
     def ours() -> object:
         return [check(text, languages).violation for text, languages in rows]
 
+    set_up = seconds(lambda: [check("a", [language]) for language in sentences], rounds=1)
+    print(f"set-up: {set_up / len(sentences) * 1e3:.1f} ms a language")
     first, later = seconds(ours, rounds=1), seconds(ours)
     theirs = seconds(lambda: [glotscript(text)[0] for text, _ in rows])
     whole = seconds(lambda: [check(text, languages).as_dict() for text, languages in rows], rounds=3)

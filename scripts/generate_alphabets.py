@@ -5,7 +5,7 @@
 
 The Unihan file is in Debian's package unicode-data.
 
-New data changes the rule's version, and rates under different versions are never compared.
+Run it again after adding a language to additions.py. New data changes the rule's version.
 """
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ import langcodes
 import regex
 from langcodes.data_dicts import MACROLANGUAGES
 
+from monitor.adherence import additions
 from monitor.adherence.writing import HAN, LETTER_BY_LETTER, charsets_holding, charsets_of, scripts_of
 
 OUTPUT = Path(__file__).parent.parent / "monitor" / "adherence" / "data"
@@ -108,7 +109,9 @@ def alphabets(cldr: Cldr, unihan: str) -> dict[str, Any]:
             letters[f"{language}-{script}"].update(listed_letters(language, script, exemplars))
     letters["zh-Hans"] |= standard_ideographs(unihan)
     names = cldr.english_names("languages")
-    candidates = {key.split("-")[0] for key in letters} | cldr.living_languages() | (names.keys() & cldr.likely.keys())
+    with_letters = {key.split("-")[0] for key in (*letters, *additions.LETTERS)}
+    varieties = {code for code, macrolanguage in MACROLANGUAGES.items() if macrolanguage in with_letters}
+    candidates = with_letters | varieties | cldr.living_languages() | {code for code in names if "-" not in code}
     languages = {
         code: [names.get(code) or langcodes.Language.make(code).language_name(), cldr.usual_script(code)]
         for code in sorted(candidates - {"und"})
@@ -122,6 +125,11 @@ def alphabets(cldr: Cldr, unihan: str) -> dict[str, Any]:
         },
         "languages": languages,
         "macrolanguages": {code: MACROLANGUAGES[code] for code in languages if code in MACROLANGUAGES},
+        "regional_scripts": {
+            tag: likely.split("-")[1]
+            for tag, likely in cldr.likely.items()
+            if re.fullmatch(r"[a-z]+-[A-Z]{2}", tag) and tag.split("-")[0] in languages
+        },
         "letters": {key: "".join(sorted(chars)) for key, chars in sorted(letters.items())},
     }
 

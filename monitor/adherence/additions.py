@@ -84,6 +84,8 @@ _MISSING = {
     "bci-Latn": ("ɛɔ" + _ACUTE, "open vowels and tone"),
     "bik-Latn": ("ñ" + _ACUTE + _GRAVE + _CIRCUMFLEX, "stress and the glottal stop"),
     "bug-Latn": ("é", "tells the two e apart"),
+    "crh-Latn": ("âçğıİñöşü", "Turkish letters and ñ"),
+    "ctg-Beng": ("", "written as Bengali is"),
     "dcc-Arab": (_URDU, "written as Urdu is"),
     "dyu-Latn": ("ɛɔɲŋ" + _TONES, "the Manding alphabet and tone"),
     "efi-Latn": ("ẹịọụñ\u0304", "dotted vowels and the velar nasal"),

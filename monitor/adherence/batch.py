@@ -16,9 +16,11 @@ from monitor.adherence.loops import looping
 from monitor.adherence.markers import read_output
 from monitor.adherence.rule import CAUSES, DEFAULT, Profile, Rule
 from monitor.adherence.scan import SCRIPTS, Scan, scan
+from monitor.adherence.tags import LONGEST_TAG
 
 __all__ = ["CAUSES", "SCRIPTS", "Judge", "Verdicts"]
 
+# Repetition is looked for in a share of a batch, within these bounds.
 SAMPLED_TEXTS, FEWEST_SAMPLED_CHARACTERS, MOST_SAMPLED_CHARACTERS = 1_000, 20_000, 50_000
 SAMPLED_SHARE = 0.05
 
@@ -99,9 +101,16 @@ class Judge:
         violation = scored & (found.cause != 0)
         found.characters[~violation & (found.cause != 0)] = 0
         return Verdicts(
-            usable, scored, violation, found.cause * violation, found.script * violation, found.characters,
-            seen * usable, examined * usable, found.length,
-        )  # fmt: skip
+            usable=usable,
+            scored=scored,
+            violation=violation,
+            cause=found.cause * violation,
+            script=found.script * violation,
+            characters=found.characters,
+            signals=seen * usable,
+            examined=examined * usable,
+            length=found.length,
+        )
 
     def _read_again(
         self, found: Scan, texts: list[str], sets: NDArray[np.intp], usable: NDArray[np.bool_]
@@ -111,11 +120,11 @@ class Judge:
         declarations, transcripts = {}, {}
         for index in ((found.flags & doubts).astype(bool) & usable).nonzero()[0].tolist():
             text = texts[index]
-            output = read_output(text)
-            if output.transcript != text:
-                transcripts[index] = output.transcript
-            if output.marked:
-                declarations[index] = output.declared
+            transcript, declared, marked = read_output(text)
+            if transcript != text:
+                transcripts[index] = transcript
+            if marked:
+                declarations[index] = declared
         if transcripts:
             changed = np.fromiter(transcripts, np.intp)
             found.replace(changed, scan(self._table, list(transcripts.values()), sets[changed]))
@@ -132,10 +141,14 @@ class Judge:
             pairs = np.fromiter(map(numbers.__getitem__, detected), np.int64, len(detected)) * len(self.profiles)
             distinct, inverse = np.unique(pairs + profiles, return_inverse=True)
             asked = (divmod(pair, len(self.profiles)) for pair in distinct.tolist())
-            said = [_compare((tags[tag] or "",), self.profiles[profile].languages) for tag, profile in asked]
+            said = [
+                _compare(((tags[tag] or "")[: LONGEST_TAG + 1],), self.profiles[profile].languages)
+                for tag, profile in asked
+            ]
             answers = np.array(said, np.uint8).take(inverse)
-        for index, declared in declarations.items():
-            answers[index] = max(answers[index], _compare(declared, self.profiles[profiles[index]].languages))
+        marked = np.fromiter(declarations, np.intp)
+        languages = [self.profiles[profile].languages for profile in profiles[marked].tolist()]
+        answers[marked] = np.maximum(answers[marked], list(map(_compare, declarations.values(), languages)))
         return answers
 
 

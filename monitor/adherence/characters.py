@@ -7,6 +7,7 @@ import unicodedata
 from bisect import bisect_right
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from monitor.adherence.alphabets import INVERTED_MARKS, lower
@@ -73,13 +74,16 @@ def own_script(char: str) -> str:
     return _properties(_run(char))[0]
 
 
+def characters_of(scripts: frozenset[str], below: int) -> str:
+    """The characters of some scripts, up to about a code point."""
+    starts = unicode().run_starts
+    runs = pairwise(starts[: bisect_right(starts, below)] if scripts else ())
+    return "".join(chr(code) for start, end in runs if own_script(chr(start)) in scripts for code in range(start, end))
+
+
 def script_name(char: str) -> str:
     """The English name of a character's script."""
     return unicode().scripts[traits_of(char).script]
-
-
-def normalising_may_replace(char: str) -> bool:
-    return char in unicode().composing or not unicodedata.is_normalized("NFC", char)
 
 
 def _kind(char: str, script: str, scripts: frozenset[str], category: str) -> Kind:

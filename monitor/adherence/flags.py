@@ -6,14 +6,13 @@ Entries are worked out by asking the rule when they are first needed, so the tab
 from __future__ import annotations
 
 import sys
-import unicodedata
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adherence.alphabets import Alphabet
-from monitor.adherence.characters import normalising_may_replace
+from monitor.adherence.normal_form import may_change
 from monitor.adherence.rule import CAUSES, Rule
 from monitor.adherence.signals import CONTENTS, content_of
 
@@ -80,10 +79,8 @@ class FlagTable:
             self._forget_rows()
 
     def _flags_of(self, char: str) -> int:
-        movable = normalising_may_replace(char) or unicodedata.combining(char) > 0
-        return (
-            content_of(char) | MAY_CHANGE_VERDICT * (not self._rule.is_settled(char)) | MAY_CHANGE_OFFENDERS * movable
-        )
+        unsettled = not self._rule.is_settled(char)
+        return content_of(char) | MAY_CHANGE_VERDICT * unsettled | MAY_CHANGE_OFFENDERS * may_change(char)
 
     def _forget_rows(self) -> None:
         self._matrix: NDArray[np.uint16] = np.empty((MOST_ROWS, len(self._examples)), np.uint16)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from monitor.adherence.repetition import GAPS, LONGEST_PHRASE, TIMES, repeats
 from monitor.adherence.scan import code_points
 
-_FEW_CHARACTERS = 2_000  # below this, the filter costs more than it saves
+_WORTH_FILTERING = range(2_000, 100_000)  # characters: fewer do not repay its time, and more its memory
 _PROBES = np.arange(1, 5)[:, None]
 _IS_GAP = np.zeros(sys.maxunicode + 1, bool)
 _IS_GAP[code_points(GAPS)] = True
@@ -18,8 +18,8 @@ _IS_GAP[code_points(GAPS)] = True
 
 def looping(transcripts: list[str]) -> NDArray[np.bool_]:
     """`repeats` for each transcript."""
-    few = sum(map(len, transcripts)) < _FEW_CHARACTERS
-    suspects = range(len(transcripts)) if few else _suspects([text.lower() for text in transcripts])
+    filtered = sum(map(len, transcripts)) in _WORTH_FILTERING
+    suspects = _suspects([text.lower() for text in transcripts]) if filtered else range(len(transcripts))
     loops = np.zeros(len(transcripts), bool)
     loops[[index for index in suspects if repeats(transcripts[index])]] = True
     return loops
@@ -42,4 +42,4 @@ def _suspects(texts: list[str]) -> list[int]:
 
 def _four_running(codes: NDArray[np.uint32]) -> NDArray[np.intp]:
     same = codes[1:] == codes[:-1]
-    return (same[:-2] & same[1:-1] & same[2:]).nonzero()[0]
+    return np.flatnonzero(same[:-2] & same[1:-1] & same[2:])

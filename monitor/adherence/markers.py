@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
+from monitor.adherence.normal_form import nfc
 from monitor.adherence.tags import counted_as, split_tags
 
 OPENERS = "<[("
 """Every marker holds one of these, so a text without them needs no search."""
 
+_LONGEST_DECLARATION = 400  # characters
 _TOKENS = "unk|s|pad|blank|blk|eps|bos|eos|sos|sos/eos|sil|silence|noise|spoken_noise|asr_text|think|end|fin|eou"
 _SOUNDS = (
     "blank[ _]audio|no[ _]speech|silence|music|music playing|noise|background noise|inaudible|unintelligible"
     "|applause|laughter|laughs|laughing|crosstalk|unk|speaker_turn|foreign|speaking (?:in )?(?:a )?foreign language"
 )
 MARKER = re.compile(
-    r"<\|lang\|>(?P<list>[^<]{0,400})<\|/lang\|>"
+    rf"<\|lang\|>(?P<list>[^<]{{0,{_LONGEST_DECLARATION}}})<\|/lang\|>"
     r"|(?:\A\s*language (?P<named>[^<\n]{1,100}))<asr_text>"
     r"|\A\s*<think>.*?</think>"
-    r"|<\|(?P<tag>(?-i:[a-z]{2,3}(?:[-_][A-Za-z]{2,4})?))\|>"
+    r"|<\|(?!bos\||sot\|)(?P<tag>(?-i:[a-z]{2,3}(?:[-_][A-Za-z]{2,4})?))\|>"  # not Bosnian and Sotho
     r"|<\|[^<>|]{1,64}\|>"
     rf"|</?(?:{_TOKENS})>"
     rf"|\[ ?(?:{_SOUNDS}|_[A-Z]+_\d*) ?\]"
@@ -51,13 +53,16 @@ def split_output(text: str) -> tuple[str | None, str]:
 
 def read_output(text: str) -> Output:
     declared, bare = _without_markers(text)
-    return Output(unicodedata.normalize("NFC", bare), declared, bare is not text)
+    return Output(nfc(bare), declared, bare is not text)
 
 
 def _without_markers(text: str) -> tuple[tuple[str, ...], str]:
-    pieces = MARKER.split(text) if "<" in text or "[" in text or "(" in text else ()
+    pieces = MARKER.split(text) if "<" in text or "[" in text or "(" in text else []
     if len(pieces) <= 1:
         return (), text
-    step = MARKER.groups + 1
-    declarations = dict.fromkeys(piece for place, piece in enumerate(pieces) if place % step and piece)
-    return tuple(tag for value in declarations for tag in split_tags(value)), "".join(pieces[::step]).strip()
+    transcript = "".join(pieces[:: MARKER.groups + 1]).strip()
+    del pieces[:: MARKER.groups + 1]  # what is left are the groups
+    return _declared_tags(",".join(filter(None, pieces))[:_LONGEST_DECLARATION]), transcript
+
+
+_declared_tags = lru_cache(maxsize=1024)(split_tags)

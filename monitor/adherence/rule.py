@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.adherence import additions, markers
 from monitor.adherence.alphabets import Alphabet, alphabet_of, every_letter, lower
-from monitor.adherence.characters import Kind, normalising_may_replace, own_script, spelling, traits_of
+from monitor.adherence.characters import Kind, own_script, spelling, traits_of
+from monitor.adherence.normal_form import may_replace, nfc
 from monitor.adherence.tables import cldr, unicode
 from monitor.adherence.tags import ALIASES, LONGEST_TAG, Locale, locale_of, names_no_language, split_tags
 from monitor.errors import InputError
@@ -101,7 +101,7 @@ class Rule:
 
         NFC keeps a character within its script, so it matters only where the script is not allowed whole.
         """
-        if not normalising_may_replace(char):
+        if not may_replace(char):
             return char not in markers.OPENERS
         traits = traits_of(char)
         return traits.kind is Kind.OF_SCRIPT and traits.scripts.isdisjoint(self._named_scripts)
@@ -141,10 +141,7 @@ def _read_adjustment(tag: str, adjustment: Adjustment) -> tuple[Locale, frozense
     locale = locale_of(tag)
     if locale is None:
         raise InputError(f"unknown language {tag!r} in [alphabets]")
-    allow, forbid = (
-        frozenset(map(lower, unicodedata.normalize("NFC", chars))) - {" "}
-        for chars in (adjustment.allow, adjustment.forbid)
-    )
+    allow, forbid = (frozenset(map(lower, nfc(chars))) - {" "} for chars in (adjustment.allow, adjustment.forbid))
     if allow & forbid:
         raise InputError(f"[alphabets.{tag}] both allows and forbids {min(allow & forbid)!r}")
     return locale, allow, forbid

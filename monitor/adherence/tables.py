@@ -15,6 +15,7 @@ class Cldr:
     source: dict[str, str]
     languages: dict[str, list[str]]  # English name and usual script
     macrolanguages: dict[str, str]
+    regional_scripts: dict[str, str]  # by `language-REGION`, where the region has a script of its own
     letters: dict[str, str]  # by `language-Script`: the letters that a-z and the script do not imply
 
 

@@ -21,6 +21,9 @@ NO_LANGUAGE = frozenset({"", "*", "auto", "multi", "mul", "und", "zxx"})
 ALIASES = {
     "no": "nb",  # one population under two codes
     "od": "or",  # Odia, at some Indian vendors
+    "ajp": "apc",  # merged by ISO in 2023
+    "zh-chs": "zh-Hans",  # .NET
+    "zh-cht": "zh-Hant",
     "myanmar": "my",
     "mandarin": "zh",
     "mandarin chinese": "zh",
@@ -112,14 +115,12 @@ def _locale_of(tag: str) -> Locale | None:
 
 def _writing_systems(language: str, parsed: Language) -> tuple[str, ...]:
     """The script beats the region, and the region beats what is usual."""
-    from langcodes.data_dicts import LIKELY_SUBTAGS
-
     if stated := _SCRIPT_ALIASES.get(parsed.script or "", parsed.script):
         return (stated,)
     usual = cldr().languages[language][1]
     family = CHINESE if cldr().macrolanguages.get(language) == CHINESE else language
     for speaker in (language, family):
-        likely = LIKELY_SUBTAGS.get(f"{speaker}-{parsed.territory}", f"{language}-{usual}").split("-")[1]
+        likely = cldr().regional_scripts.get(f"{speaker}-{parsed.territory}", usual)
         if likely != usual and has_alphabet(language, likely):
             return (likely,)
     if family == CHINESE and parsed.territory:  # a region always chooses between Simplified and Traditional

@@ -141,7 +141,7 @@ def check(
 @lru_cache(maxsize=4096)
 def _prepare(rule: Rule, languages: tuple[str, ...]) -> tuple[Profile, Reader | None]:
     profile = rule.profile(languages)
-    return profile, None if profile.reason else _reader(rule, frozenset(profile.alphabets))
+    return profile, None if profile.reason else _reader(rule, profile.alphabets)
 
 
 _reader = lru_cache(maxsize=4096)(Reader)
