@@ -1,0 +1,58 @@
+"""Text that users choose, such as releases and labels, as a bounded set of small codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+OTHER = "(other)"  # stands for every name past the bound
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of text: `names[codes[i]]` is the value of record i."""
+
+    codes: NDArray[np.integer]
+    names: Sequence[str]
+
+    def take(self, records: NDArray[np.integer]) -> pa.Array:
+        return pa.array(self.names, pa.string()).take(self.codes[records])
+
+
+class Names:
+    """Holds at most `capacity` names at once. A name keeps its place until it has been silent for a whole day."""
+
+    def __init__(self, capacity: int, longest: int) -> None:
+        self._longest = longest
+        self._codes = {"": 0, OTHER: 1}
+        self._names = ["", OTHER]
+        self._last_day = np.zeros(capacity + len(self._names), np.int64)
+
+    def encode(self, values: Sequence[str], day: int) -> Coded:
+        """Code a batch that was spoken on `day`. The codes hold until the next call."""
+        codes = np.fromiter(map(self._codes.get, values, repeat(-1)), np.int32, len(values))
+        self._last_day[codes[codes >= 0]] = day
+        for at in np.flatnonzero(codes < 0).tolist():
+            codes[at] = self._codes.get(values[at]) or self._admit(values[at], day)
+        return Coded(codes, self._names)
+
+    def _admit(self, name: str, day: int) -> int:
+        if len(name) > self._longest:
+            return self._codes[OTHER]
+        if len(self._names) < self._last_day.size:
+            code = len(self._names)
+            self._names.append(name)
+        else:
+            code = 2 + int(self._last_day[2:].argmin())
+            if self._last_day[code] >= day - 1:
+                return self._codes[OTHER]
+            del self._codes[self._names[code]]
+            self._names[code] = name
+        self._codes[name] = code
+        self._last_day[code] = day
+        return code
