@@ -1,0 +1,1 @@
+"""Pure: the history of alerts, and what to tell whom about them."""
