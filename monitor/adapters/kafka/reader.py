@@ -1,0 +1,165 @@
+"""Read a topic in batches, from offsets that the caller chooses."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, errors
+from numpy.typing import NDArray
+
+from monitor.adapters.kafka.broker import Broker
+from monitor.adapters.kafka.cluster import Topic, kafka_errors
+from monitor.adapters.kafka.protocol import Fetched, whole_fetches
+from monitor.records.batches import Raw
+
+log = logging.getLogger(__name__)
+
+BATCH_RECORDS = 20_000  # a batch ends with the fetch that passes either figure
+BATCH_BYTES = 16_000_000
+SESSION_SECONDS = 10
+_COMMIT_SECONDS = 2
+
+
+class OutOfPlace(Exception):
+    """Partitions were reassigned, or an offset is no longer in its partition. Seek again before the next read."""
+
+
+class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
+    """In a group it reads the partitions assigned to it; outside one, all of them."""
+
+    def __init__(self, broker: Broker, topic: Topic, group: str | None, linger_ms: int) -> None:
+        self._topic = topic
+        self._expected: dict[int, int] | None = None  # where each partition's next fetch must start
+        self._assigned = asyncio.Event()
+        self._consumer = AIOKafkaConsumer(
+            **broker.options,
+            group_id=group,
+            enable_auto_commit=False,
+            auto_offset_reset="none",
+            isolation_level="read_committed",
+            value_deserializer=whole_fetches,
+            fetch_min_bytes=BATCH_BYTES // 100 if linger_ms else 1,
+            fetch_max_wait_ms=linger_ms or 500,
+            fetch_max_bytes=BATCH_BYTES // 4,
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=1000,
+            rebalance_timeout_ms=15_000,
+            max_poll_interval_ms=2**31 - 1,  # to wait for the store is not to be stuck
+            metadata_max_age_ms=10_000,  # how soon added partitions are seen
+        )
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, broker: Broker, topic: Topic, group: str | None = None, linger_ms: int = 0
+    ) -> AsyncIterator[Reader]:
+        """`linger_ms` lets the broker gather a trickle of records into fewer fetches."""
+        reader = cls(broker, topic, group, linger_ms)
+        try:
+            with kafka_errors():
+                await reader._consumer.start()
+                if group:
+                    reader._consumer.subscribe([topic.name], listener=reader)
+                else:
+                    reader._consumer.assign(list(map(topic.partition, range(topic.partitions))))
+                    reader._assigned.set()
+            yield reader
+        finally:
+            with suppress(errors.KafkaError, TimeoutError):
+                await asyncio.wait_for(reader._consumer.stop(), _COMMIT_SECONDS)
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self._expected = None
+        self._assigned.clear()
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self._expected = None
+        self._assigned.set()
+
+    async def assignment(self, seconds: float) -> set[int] | None:
+        """The partitions to read, or None if the group has not settled within `seconds`."""
+        try:
+            await asyncio.wait_for(self._assigned.wait(), seconds)
+        except TimeoutError:
+            with kafka_errors():
+                self._consumer._coordinator.check_errors()  # else a refusal to join would never surface
+            return None
+        return {partition.partition for partition in self._consumer.assignment()}
+
+    def seek(self, offsets: Mapping[int, int]) -> None:
+        """Say where to read each assigned partition from."""
+        if not self._assigned.is_set() or self._consumer.assignment() != set(map(self._topic.partition, offsets)):
+            raise OutOfPlace
+        for number, offset in offsets.items():
+            self._consumer.seek(self._topic.partition(number), offset)
+        self._expected = dict(offsets)
+
+    async def read(self, seconds: float, *, until: Mapping[int, int] | None = None) -> list[tuple[int, Fetched]]:
+        """Fetches by partition, each starting where the last one ended.
+
+        Returns with a full batch, after `seconds`, or once the offsets in `until` are reached.
+        """
+        loop = asyncio.get_running_loop()
+        deadline, batch, records, size = loop.time() + seconds, [], 0, 0
+        while records < BATCH_RECORDS and size < BATCH_BYTES and (left := deadline - loop.time()) > 0:
+            for number, fetched in await self._fetch(left):
+                batch.append((number, fetched))
+                records, size = records + len(fetched.records), size + fetched.size
+            if batch and until is not None and self.reached(until):
+                break
+        return batch
+
+    def reached(self, offsets: Mapping[int, int]) -> bool:
+        return all(offset >= offsets.get(number, 0) for number, offset in (self._expected or {}).items())
+
+    def end(self, number: int) -> int | None:
+        """The partition's end as of its last fetch."""
+        if self._expected is None:
+            return None
+        end: int | None = self._consumer.last_stable_offset(self._topic.partition(number))
+        return end
+
+    async def publish_progress(self, offsets: Mapping[int, int]) -> None:
+        """Commit to the group. Only lag tools read this, so a failure is of no account."""
+        try:
+            commit = self._consumer.commit({self._topic.partition(number): at for number, at in offsets.items()})
+            await asyncio.wait_for(commit, _COMMIT_SECONDS)
+        except (errors.KafkaError, errors.IllegalStateError, TimeoutError) as error:
+            log.debug("offsets not committed to the group: %r", error)
+
+    async def _fetch(self, seconds: float) -> list[tuple[int, Fetched]]:
+        if self._expected is None:
+            raise OutOfPlace
+        with kafka_errors():
+            try:
+                async with asyncio.timeout(seconds + 1):  # getmany waits out a rebalance, however long
+                    fetches = await self._consumer.getmany(timeout_ms=seconds * 1000)
+            except (errors.OffsetOutOfRangeError, errors.NoOffsetForPartitionError, TimeoutError):
+                raise OutOfPlace from None
+        for partition, [fetched] in fetches.items():
+            if self._expected is None or self._expected.get(partition.partition) != fetched.start:
+                raise OutOfPlace
+            self._expected[partition.partition] = fetched.next
+        return [(partition.partition, fetched) for partition, [fetched] in fetches.items()]
+
+
+def as_raw(records: Sequence[Any], *, keys: bool, headers: bool) -> Raw:
+    return Raw(
+        list(map(attrgetter("value"), records)),
+        np.fromiter(map(attrgetter("timestamp"), records), np.int64, len(records)),
+        list(map(attrgetter("key"), records)) if keys else None,
+        list(map(attrgetter("headers"), records)) if headers else None,
+    )
+
+
+def offsets_of(records: Sequence[Any]) -> NDArray[np.int64]:
+    first, last = records[0].offset, records[-1].offset
+    if last - first + 1 == len(records):
+        return np.arange(first, last + 1)
+    return np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))

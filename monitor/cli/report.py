@@ -1,0 +1,53 @@
+"""`lavr report`: LAVR and its relative change, by language and release."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from monitor.cli.base import command, json_option
+from monitor.cli.options import since_option, store_options, until_option
+from monitor.config import Config
+
+if TYPE_CHECKING:
+    from monitor.adapters.store.location import Location
+
+_CSV_COLUMNS = ("language", "release", "utterances", "violations", "lavr", "baseline", "relative_change")
+
+
+@command("report")
+@store_options
+@since_option
+@until_option
+@click.option("--by", metavar="NAMES", multiple=True, help="Split by length, hint or a configured label.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the rows as CSV.")
+def main(
+    config: Config,
+    store: Location,
+    since: int | None,
+    until: int | None,
+    by: tuple[str, ...],
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Show LAVR for each language and release, against its baseline."""
+    from monitor.cli.csv_output import print_csv
+    from monitor.cli.output import print_json
+    from monitor.cli.tables import print_report
+    from monitor.service.reporting import build_report
+
+    if as_json and as_csv:
+        raise click.UsageError("give --json or --csv, not both")
+    names = dict.fromkeys(name.strip() for value in by for name in value.split(","))
+    dimensions = [name for name in names if name not in ("", "language", "release")]
+    with store.reading() as database:
+        report = build_report(database, since, until, dimensions)
+    if as_json:
+        print_json(report)
+    elif as_csv:
+        columns = list(dict.fromkeys([*_CSV_COLUMNS[:2], *dimensions, *_CSV_COLUMNS, *next(iter(report["rows"]), ())]))
+        print_csv(columns, ([row[name] for name in columns] for row in report["rows"]))
+    else:
+        print_report(report, dimensions)

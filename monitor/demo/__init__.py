@@ -1,0 +1,1 @@
+"""Pure: made-up multilingual traffic with a planted regression."""

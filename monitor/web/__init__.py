@@ -1,0 +1,1 @@
+"""The HTTP interface: probes, metrics, the page and the API."""
