@@ -16,6 +16,7 @@ KINDS: tuple[str, ...] = ("regression", *SIGNALS)  # what an alert can be about;
 CHANNELS = range(len(KINDS))
 REGRESSION = 0
 EMPTY = KINDS.index("empty")
+SAMPLED = KINDS.index("repetition")  # looked for in only some utterances when there are many
 
 Comparison = Literal["concurrent", "history", "own_history"]
 
@@ -88,10 +89,13 @@ class Tally(Struct, array_like=True):
     def raw(self, channel: int) -> tuple[float, float]:
         """Exposure and events that do not fall when the affected users have voted or turned habitual.
 
-        A signal has no raw count. It gets the odds that an utterance is from a user who has shown the signal today.
+        A signal has no raw count. It gets the odds that an utterance is from a user who has shown the signal today,
+        or, where sampling hides those, only its votes.
         """
         if channel == REGRESSION:
             return self.utterances[channel], self.violations
+        if channel == SAMPLED:
+            return self.eligible[channel], self.votes[channel]
         clean = self.eligible[channel] - self.votes[channel]
         return clean, self.votes[channel] + max(self.utterances[channel] - clean, 0)
 

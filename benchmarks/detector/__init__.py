@@ -1,0 +1,1 @@
+"""The detector on simulated traffic, beside its peers. docs/detector.md gives the results."""
