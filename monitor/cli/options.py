@@ -104,6 +104,13 @@ def store_options(
     ),
     click.option("--kafka-username", help="Log in with SASL."),
     secret("kafka-password", "The SASL password."),
+    click.option(
+        "--kafka-session-seconds",
+        type=click.IntRange(1, 300),
+        default=10,
+        show_default=True,
+        help="How long the group waits for a silent worker.",
+    ),
 )
 def kafka_options(
     kafka: str,
@@ -113,10 +120,12 @@ def kafka_options(
     kafka_mechanism: str,
     kafka_username: str | None,
     kafka_password: str | None,
+    kafka_session_seconds: int,
 ) -> Broker:
     from monitor.adapters.kafka.broker import Broker
 
-    return Broker(kafka, kafka_tls, kafka_ca, kafka_certificate, kafka_mechanism, kafka_username, kafka_password)
+    login = kafka_mechanism, kafka_username, kafka_password
+    return Broker(kafka, kafka_tls, kafka_ca, kafka_certificate, *login, kafka_session_seconds)
 
 
 events_topic_option = click.option("--events-topic", default="asr.events", show_default=True, help="The ASR output.")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster, Topic
-from monitor.adapters.kafka.reader import OutOfPlace, Reader
+from monitor.adapters.kafka.reader import Group, OutOfPlace, Reader
 from monitor.adapters.store.log import Log
 from monitor.counting.counter import Counter
 from monitor.errors import InputError, UnavailableError
@@ -23,7 +23,6 @@ from monitor.service.status import Status
 log = logging.getLogger(__name__)
 
 _GATHER_SECONDS = 0.5
-_LINGER_MS = 250
 _COMMIT_SECONDS = 1.5
 _HEARTBEAT_SECONDS = 10  # an empty commit says that the partitions are idle, not abandoned
 _LARGE_COMMIT = 500_000  # rows
@@ -57,6 +56,7 @@ class Ingest:
     def __init__(self, source: Source, store: Log, counter: Counter, settings: SettingsFeed, status: Status) -> None:
         self.stream = ""
         self.caught_up = False
+        self.leads = not store.shared  # the group's leader is whoever was last given partition 0
         self._source, self._store, self._counter = source, store, counter
         self._settings, self._status = settings, status
         self._targets: dict[int, int] | None = None  # with --until-caught-up: the ends at the start
@@ -89,10 +89,13 @@ class Ingest:
             try:
                 await self._settings.catch_up(cluster)
                 self._status.obstacles.pop("settings", None)
-                async with Reader.open(source.broker, topic, source.group, _LINGER_MS) as reader:
+                async with Reader.open(source.broker, topic, Group(source.group, self._assigned)) as reader:
                     await self._consume(_Session(cluster, topic, reader, Assignment(topic.stream, self._counter)))
             finally:
                 await self._settings.disconnect()
+
+    def _assigned(self, partitions: set[int]) -> None:
+        self.leads = 0 in partitions or not self._store.shared
 
     async def _consume(self, session: _Session) -> None:
         while not self._stopping:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -52,9 +51,12 @@ class Worker:
         self._ingest.stop()
         return True
 
-    async def run(self, is_leader: Callable[[], bool]) -> None:
+    def is_leader(self) -> bool:
+        return self._ingest is not None and self._ingest.leads
+
+    async def run(self) -> None:
         plan, database, status = self._plan, self._database, self._status
-        status.leader.set_function(is_leader)
+        status.leader.set_function(self.is_leader)
         routes = probes(status.not_ready, status.registry)
         if plan.hints.serve:
             routes.append(hint_route(lambda: None if "settings" in status.obstacles else self._hints))
@@ -69,7 +71,7 @@ class Worker:
             gc.freeze()
             gc.set_threshold(_YOUNG_OBJECTS)
 
-            tasks = [asyncio.create_task(duty.repeat(is_leader, status)) for duty in duties]
+            tasks = [asyncio.create_task(duty.repeat(self.is_leader, status)) for duty in duties]
             try:
                 await ingest.run()
             finally:

@@ -20,6 +20,7 @@ class Broker:
     mechanism: str = "SCRAM-SHA-512"
     username: str | None = None
     password: str | None = field(default=None, repr=False)
+    session_seconds: int = 10  # of silence, after which the group goes on without a worker
 
     def __post_init__(self) -> None:
         if bool(self.username) != bool(self.password):

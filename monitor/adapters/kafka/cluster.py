@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from aiokafka import AIOKafkaClient, AIOKafkaConsumer, TopicPartition, errors
 
 from monitor.adapters.kafka.broker import Broker
-from monitor.adapters.kafka.protocol import DescribeTopic
+from monitor.adapters.kafka.protocol import DescribeTopic, close
 from monitor.errors import InputError, UnavailableError
 
 _REFUSALS = (
@@ -61,7 +61,7 @@ class Cluster:
         cluster = cls(broker)
         async with AsyncExitStack() as stack:
             stack.push_async_callback(cluster._client.close)
-            stack.push_async_callback(cluster._offsets.stop)
+            stack.push_async_callback(close, cluster._offsets)
             with kafka_errors():
                 try:
                     await cluster._client.bootstrap()

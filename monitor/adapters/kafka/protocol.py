@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import aiokafka.client
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer import fetcher
 from aiokafka.errors import CorruptRecordException
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.protocol.types import Boolean, CompactArray, CompactString, Int16, Int32, Int64, Schema, TaggedFields
+
+_CLOSE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,20 @@ class _Records(fetcher.PartitionRecords):  # type: ignore[misc]
             return batch.producer_id not in self._aborted_producers
         self._aborted_producers.discard(batch.producer_id)  # either marker ends the producer's transaction
         return False
+
+
+async def close(client: AIOKafkaConsumer | AIOKafkaProducer) -> None:
+    """Stop a client, quickly and quietly. With the broker down, its own `stop` can hang or raise CancelledError."""
+    if isinstance(client, AIOKafkaProducer):
+        steps = [client.stop, client.client.close]
+    else:
+        steps = [client.stop, *([client._fetcher.close] if client._fetcher else []), client._client.close]
+    for step in steps:
+        task = asyncio.ensure_future(step())
+        await asyncio.wait([task], timeout=_CLOSE_SECONDS)
+        if task.done() and not task.cancelled() and not task.exception() and step == client.stop:
+            return
+        task.cancel()
 
 
 _TEXT = CompactString("utf-8")

@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, errors
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition, errors
 from numpy.typing import NDArray
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Topic, kafka_errors
-from monitor.adapters.kafka.protocol import Fetched, whole_fetches
+from monitor.adapters.kafka.protocol import Fetched, close, whole_fetches
 from monitor.records.batches import Raw
 
 log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 20_000  # a batch ends with the fetch that passes either figure
 BATCH_BYTES = 16_000_000
-SESSION_SECONDS = 10
 _COMMIT_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    on_assigned: Callable[[set[int]], None]  # called at any time, even while the reader is not being read
 
 
 class OutOfPlace(Exception):
@@ -33,22 +39,22 @@ class OutOfPlace(Exception):
 class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
     """In a group it reads the partitions assigned to it; outside one, all of them."""
 
-    def __init__(self, broker: Broker, topic: Topic, group: str | None, linger_ms: int) -> None:
-        self._topic = topic
+    def __init__(self, broker: Broker, topic: Topic, group: Group | None) -> None:
+        self._topic, self._group = topic, group
         self._expected: dict[int, int] | None = None  # where each partition's next fetch must start
         self._assigned = asyncio.Event()
         self._consumer = AIOKafkaConsumer(
             **broker.options,
-            group_id=group,
+            group_id=group and group.name,
             enable_auto_commit=False,
             auto_offset_reset="none",
             isolation_level="read_committed",
             value_deserializer=whole_fetches,
-            fetch_min_bytes=BATCH_BYTES // 100 if linger_ms else 1,
-            fetch_max_wait_ms=linger_ms or 500,
+            fetch_min_bytes=BATCH_BYTES // 100 if group else 1,  # gathers a trickle of events into fewer fetches
+            fetch_max_wait_ms=250,
             fetch_max_bytes=BATCH_BYTES // 4,
-            session_timeout_ms=SESSION_SECONDS * 1000,
-            heartbeat_interval_ms=1000,
+            session_timeout_ms=broker.session_seconds * 1000,
+            heartbeat_interval_ms=broker.session_seconds * 100,
             rebalance_timeout_ms=15_000,
             max_poll_interval_ms=2**31 - 1,  # to wait for the store is not to be stuck
             metadata_max_age_ms=10_000,  # how soon added partitions are seen
@@ -56,11 +62,8 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
 
     @classmethod
     @asynccontextmanager
-    async def open(
-        cls, broker: Broker, topic: Topic, group: str | None = None, linger_ms: int = 0
-    ) -> AsyncIterator[Reader]:
-        """`linger_ms` lets the broker gather a trickle of records into fewer fetches."""
-        reader = cls(broker, topic, group, linger_ms)
+    async def open(cls, broker: Broker, topic: Topic, group: Group | None = None) -> AsyncIterator[Reader]:
+        reader = cls(broker, topic, group)
         try:
             with kafka_errors():
                 await reader._consumer.start()
@@ -71,14 +74,15 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
                     reader._assigned.set()
             yield reader
         finally:
-            with suppress(errors.KafkaError, TimeoutError):
-                await asyncio.wait_for(reader._consumer.stop(), _COMMIT_SECONDS)
+            await close(reader._consumer)
 
     def on_partitions_revoked(self, revoked: object) -> None:
         self._expected = None
         self._assigned.clear()
 
-    def on_partitions_assigned(self, assigned: object) -> None:
+    def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
+        assert self._group
+        self._group.on_assigned({partition.partition for partition in assigned})
         self._expected = None
         self._assigned.set()
 

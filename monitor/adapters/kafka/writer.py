@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from aiokafka import AIOKafkaProducer, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster, kafka_errors
+from monitor.adapters.kafka.protocol import close
 
 _SEND_SECONDS = 30
-_CLOSE_SECONDS = 2
 
 
 class Writer:
@@ -31,8 +31,7 @@ class Writer:
                     await writer._producer.start()
                 yield writer
             finally:
-                with suppress(errors.KafkaError, TimeoutError):
-                    await asyncio.wait_for(writer._producer.stop(), _CLOSE_SECONDS)
+                await close(writer._producer)
 
     async def create(self, topic: str, *, partitions: int = 1, compacted: bool = False) -> None:
         """Create a topic, with up to three replicas, unless it exists."""
