@@ -86,3 +86,12 @@ def test_alertmanager_delivers_to_the_webhook(own_alertmanager):
     fetch(f"{own_alertmanager.url}/api/v2/alerts", body, {"Content-Type": "application/json"})
     assert wait_for(lambda: own_alertmanager.delivered(release=release))[0]["status"] == "firing"
     assert len(own_alertmanager.active(release=release)) == 1
+
+
+def test_only_a_committed_transaction_is_read(kafka):
+    topic = kafka.create_topic()
+    with kafka.transaction(topic, [b"aborted"], commit=False):
+        pass
+    with kafka.transaction(topic, [b"committed"]):
+        assert kafka.consume(topic) == []
+    assert [message.value() for message in wait_for(lambda: kafka.consume(topic))] == [b"committed"]

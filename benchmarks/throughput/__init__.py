@@ -1,0 +1,1 @@
+"""Kafka to stored counts: the product beside its peers. docs/development.md has the method."""

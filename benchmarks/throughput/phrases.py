@@ -1,0 +1,41 @@
+"""Words for generated utterances, by the tag in a user's settings, commonest language first. Model-written."""
+
+_PHRASES = {
+    "en-US": "please set an alarm for seven tomorrow and remind me to call my sister when I'm back from the station",
+    "es-MX": "pon una alarma mañana a las siete y recuérdame llamar a mi hermana después de comprar el pan también",
+    "zh-CN": "请 设置 明天 早上 七点 的 闹钟 然后 提醒 我 给 姐姐 打电话 今天 天气 怎么样 最近 车站 在 哪里",
+    "hi-IN": "कल सुबह सात बजे का अलार्म लगाओ और मुझे बहन को फ़ोन करने की याद दिलाना आज मौसम कैसा है",
+    "pt-BR": "coloque um alarme amanhã às sete e lembre de ligar para minha irmã quando você chegar à estação",
+    "ar": "اضبط المنبه غدا في الساعة السابعة وذكرني أن أتصل بأختي كيف حال الطقس اليوم أين أقرب محطة",
+    "ru-RU": "поставь будильник завтра на семь и напомни позвонить сестре какая сегодня погода где ближайшая станция",
+    "ja-JP": "明日 の 朝 七時 に アラーム を 設定して 姉 へ 電話する 今日 は 天気 どうですか 近く 駅 教えて ください",
+    "de-DE": "stell den Wecker für morgen früh und erinnere mich später meine Schwester anzurufen welche Straße",
+    "fr-FR": "mets un réveil demain à sept heures et rappelle-moi d'appeler ma sœur après être arrivé près de la gare",
+    "id": "pasang alarm besok pukul tujuh dan ingatkan saya untuk menelepon kakak bagaimana cuaca hari ini",
+    "ko-KR": "내일 아침 일곱 시에 알람을 맞춰 주고 언니에게 전화하라고 알려 줘 오늘 날씨 어때 가까운 역이 어디야",
+    "tr": "yarın sabah yediye alarm kur ve kız kardeşimi aramamı hatırlat bugün hava nasıl en yakın durağa git",
+    "it": "metti la sveglia domani alle sette e ricordami di chiamare mia sorella perché è già più tardi",
+    "vi": "đặt báo thức lúc bảy giờ sáng mai và nhắc tôi gọi cho chị gái hôm nay thời tiết thế nào",
+    "bn": "কাল সকাল সাতটায় অ্যালার্ম দাও আর আমাকে বোনকে ফোন করার কথা মনে করিয়ে দিও আজ আবহাওয়া কেমন",
+    "th": "ตั้ง นาฬิกาปลุก พรุ่งนี้ เจ็ด โมง เช้า และ เตือน ฉัน ให้ โทร หา พี่สาว วันนี้ อากาศ เป็น อย่างไร",
+    "pl": "ustaw budzik jutro na siódmą i przypomnij żebym zadzwonił do siostry jaka będzie dziś pogoda",
+    "zh-TW": "請 設定 明天 早上 七點 的 鬧鐘 然後 提醒 我 給 姊姊 打電話 今天 天氣 怎麼樣 最近 車站 在 哪裡",
+    "uk": "постав будильник завтра на сьому і нагадай зателефонувати сестрі яка сьогодні погода де є їжа",
+    "nl": "zet morgen om zeven uur een wekker en herinner me eraan mijn zus te bellen hoe is het weer in België",
+    "fa": "فردا ساعت هفت زنگ بگذار و یادم بینداز به خواهرم تلفن کنم امروز هوا چطور است ایستگاه کجاست",
+    "ur": "کل صبح سات بجے کا الارم لگاؤ اور مجھے بہن کو فون کرنا یاد دلانا آج موسم کیسا ہے",
+    "ta": "நாளை காலை ஏழு மணிக்கு அலாரம் வை என் அக்காவை அழைக்க நினைவூட்டு இன்று வானிலை எப்படி இருக்கிறது",
+    "ro": "pune alarma mâine la șapte și amintește-mi să o sun pe sora mea cum este vremea astăzi în oraș",
+    "el": "βάλε ξυπνητήρι αύριο στις επτά και θύμισέ μου να καλέσω την αδελφή τι καιρό κάνει σήμερα",
+    "cs": "nastav budík zítra na sedm a připomeň mi zavolat sestře jaké je dnes počasí kde najdu nádraží",
+    "sv": "ställ ett alarm i morgon klockan sju och påminn mig att ringa min syster hur är vädret för dagen",
+    "hu": "állíts ébresztőt holnap hétre és emlékeztess hogy hívjam fel a nővérem milyen az idő ma délután",
+    "he": "כוון שעון מעורר מחר בשבע ותזכיר לי להתקשר לאחותי מה מזג האוויר היום איפה התחנה הקרובה",
+    "fi": "aseta herätys huomiseksi kello seitsemän ja muistuta soittamaan siskolle millainen sää tänään on",
+    "da": "sæt et vækkeur i morgen klokken syv og mind mig om at ringe til min søster når jeg går hjem",
+    "sw": "weka kengele kesho saa moja na unikumbushe kumpigia dada yangu simu hali ya hewa ikoje leo",
+    "ka": "დააყენე მაღვიძარა ხვალ შვიდ საათზე და შემახსენე დას დავურეკო როგორი ამინდია დღეს სად არის სადგური",
+}
+
+WORDS = {tag: phrase.split() for tag, phrase in _PHRASES.items()}
+UNSPACED = frozenset({"zh-CN", "zh-TW", "ja-JP", "th"})
