@@ -67,7 +67,7 @@ _RANGES = _Table(
     f"""SELECT max(stored_at), stream, partition, min(start), max(next), sum(lost), any(fingerprints)
     FROM logged_ranges WHERE {_COMMITS} GROUP BY stream, partition, if(empty(fingerprints), 0, seq)""",
     "toDateTime(0), '', 0, 0, 0, 0, []",
-    "arraySum(arrayMap(length, ranges.fingerprints))",
+    "arraySum(arrayMap(hashes -> length(hashes), ranges.fingerprints))",
     600,
 )
 
