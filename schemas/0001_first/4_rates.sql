@@ -1,4 +1,5 @@
 -- LAVR and relative change, defined here once for the commands, the page and Grafana. docs/sql.md describes each view.
+-- ClickHouse analyses a view again for each view that wraps it, so these are kept shallow.
 
 -- Counts for [since, until): whole hours where they fit, and minutes at the edges.
 CREATE VIEW IF NOT EXISTS counts_between AS
@@ -7,12 +8,11 @@ WITH toDateTime({since:DateTime('UTC')}, 'UTC') AS first, toDateTime({until:Date
     toStartOfHour(stop) AS stop_hour
 SELECT * FROM hour_counts WHERE time >= first_hour AND time < stop_hour
 UNION ALL
-SELECT * FROM minute_counts WHERE time >= first AND time < least(first_hour, stop)
-UNION ALL
-SELECT * FROM minute_counts WHERE time >= greatest(first_hour, stop_hour) AND time < stop;
+SELECT * FROM minute_counts WHERE time >= first AND time < stop AND (time < first_hour OR time >= stop_hour);
 
 -- Each release against its baseline in [since, until), split by dimensions: 'length', 'hint' or a label's key.
 -- A baseline that was silent then is taken from the two weeks before.
+-- The window is cut as in counts_between. Wrapping that view, beside a second reading of hours, is much slower.
 CREATE VIEW IF NOT EXISTS lavr_split AS
 SELECT rule, language, release, split, n AS utterances, v AS violations, v / n AS lavr, baseline,
     nullIf(compared.1, 0) AS baseline_utterances, if(compared.1 > 0, compared.2, NULL) AS baseline_violations,
@@ -35,12 +35,16 @@ FROM
                 OVER (PARTITION BY rule, language, split), 'Map(String, Tuple(UInt64, UInt64))') AS peers
         FROM
         (
-            SELECT rule, language, release, length, hint, labels, utterances, violations, habitual, true AS inside
-            FROM counts_between(since = {since:DateTime('UTC')}, until = {until:DateTime('UTC')})
+            WITH toDateTime({since:DateTime('UTC')}, 'UTC') AS first, toDateTime({until:DateTime('UTC')}, 'UTC') AS stop,
+                toStartOfHour(toDateTime(least(toUInt64(first) + 3599, 4294967295), 'UTC')) AS first_hour,
+                toStartOfHour(stop) AS stop_hour
+            SELECT rule, language, release, length, hint, labels, utterances, violations, habitual,
+                time >= first_hour AS inside
+            FROM hour_counts
+            WHERE time >= toDateTime(greatest(toInt64(first) - 14 * 86400, 0), 'UTC') AND time < greatest(first_hour, stop_hour)
             UNION ALL
-            SELECT rule, language, release, length, hint, labels, utterances, violations, habitual, false AS inside
-            FROM hour_counts WHERE time < {since:DateTime('UTC')}
-                AND time >= toDateTime(greatest(toInt64({since:DateTime('UTC')}) - 14 * 86400, 0), 'UTC')
+            SELECT rule, language, release, length, hint, labels, utterances, violations, habitual, 1 AS inside
+            FROM minute_counts WHERE time >= first AND time < stop AND (time < first_hour OR time >= stop_hour)
         )
         GROUP BY rule, language, release, split
     ) AS rates
@@ -53,14 +57,11 @@ SELECT * EXCEPT split
 FROM lavr_split(since = {since:DateTime('UTC')}, until = {until:DateTime('UTC')}, by = CAST([], 'Array(String)'));
 
 -- Violations summed by user. `clustering` is how many of them come with the typical one: 1 if no user has two.
+-- That is the sum of squares of users' counts over their sum. Numbering each user's violations finds it fastest.
 CREATE VIEW IF NOT EXISTS violators_between AS
-SELECT rule, language, release, count() AS affected_users, sum(found * found) / sum(found) AS clustering
-FROM
-(
-    SELECT rule, language, release, count() AS found FROM violations
-    WHERE time >= {since:DateTime('UTC')} AND time < {until:DateTime('UTC')}
-    GROUP BY rule, language, release, user
-)
+WITH arrayEnumerateUniq(groupArray(user)) AS nth
+SELECT rule, language, release, toUInt64(countEqual(nth, 1)) AS affected_users, 2 * arrayAvg(nth) - 1 AS clustering
+FROM violations WHERE time >= {since:DateTime('UTC')} AND time < {until:DateTime('UTC')}
 GROUP BY rule, language, release;
 
 -- lavr_between with a 95% interval for the relative change. Users are the independent units: each side's counts are
@@ -73,10 +74,10 @@ WITH violators[toString(release)] AS own, violators[ifNull(baseline, '')] AS oth
     (baseline_utterances / other_clustering) / (utterances / own_clustering) AS scale,
     1.96 * 1.96 AS z2, (ours + z2 / 2) / (ours + theirs + z2) AS centre,
     sqrt(z2 * (ours * theirs / nullIf(ours + theirs, 0) + z2 / 4)) / (ours + theirs + z2) AS spread
-SELECT rates.*, if(own.1 = 0 AND violations > 0, NULL, own.1) AS affected_users,
+SELECT rates.* EXCEPT split, if(own.1 = 0 AND violations > 0, NULL, own.1) AS affected_users,
     abs(centre - spread) / (1 - centre + spread) * scale - 1 AS relative_change_low,
     if(theirs > 0, (centre + spread) / (1 - centre - spread) * scale - 1, NULL) AS relative_change_high
-FROM (SELECT * FROM lavr_between(since = {since:DateTime('UTC')}, until = {until:DateTime('UTC')})) AS rates
+FROM lavr_split(since = {since:DateTime('UTC')}, until = {until:DateTime('UTC')}, by = CAST([], 'Array(String)')) AS rates
 LEFT JOIN
 (
     SELECT rule, language,
