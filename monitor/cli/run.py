@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -9,12 +10,14 @@ import click
 from monitor.cli import options
 from monitor.cli.base import command
 from monitor.cli.manifests import style_option, template_option, think_option
+from monitor.cli.receivers import alerting_options
 from monitor.config import Config
 
 if TYPE_CHECKING:
     from monitor.adapters.kafka.broker import Broker
     from monitor.adapters.store.location import Location
     from monitor.service.hints import HintOptions
+    from monitor.service.oncall import Alerting
     from monitor.service.setup import Setup
     from monitor.web.access import Listener
 
@@ -47,6 +50,7 @@ def hint_options(
 @options.mix_option
 @options.setup_options
 @options.listen_options
+@alerting_options
 @hint_options
 @click.option(
     "--log-format",
@@ -66,6 +70,7 @@ def main(
     mix: bool,
     setup: Setup,
     listener: Listener,
+    alerting: Callable[[Broker], Alerting],
     hints: HintOptions,
     log_format: str,
     log_level: str,
@@ -78,4 +83,4 @@ def main(
     logs.configure(log_format, log_level)
     source = Source(broker, events_topic, settings_topic, group, until_caught_up)
     with store.writing() as database:
-        app.run(Plan(source, setup, listener, mix, hints), database)
+        app.run(Plan(source, setup, listener, mix, hints, alerting(broker)), database)

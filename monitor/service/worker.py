@@ -15,6 +15,7 @@ from monitor.records.batches import Raw
 from monitor.service.duties import Duty, store_duties
 from monitor.service.hints import HABIT_SECONDS, HintOptions, Hints, Publisher, hint_route
 from monitor.service.ingest import Ingest, Source
+from monitor.service.oncall import Alerting, OnCall
 from monitor.service.replay import conclude
 from monitor.service.settings_feed import SettingsFeed
 from monitor.service.setup import Setup
@@ -35,6 +36,7 @@ class Plan:
     listener: Listener
     mix: bool
     hints: HintOptions
+    alerting: Alerting
 
 
 class Worker:
@@ -68,6 +70,9 @@ class Worker:
             ingest = self._ingest = Ingest(plan.source, store, counter, settings, status)
             duties = store_duties(database, plan.setup, lambda: ingest.stream)
             duties += await self._hint_duties(counter, settings)
+            oncall = OnCall(database, plan.source, plan.alerting, status, url)
+            if not plan.source.until_caught_up:
+                duties += oncall.duties(self.is_leader)
             gc.freeze()
             gc.set_threshold(_YOUNG_OBJECTS)
 
@@ -77,8 +82,10 @@ class Worker:
             finally:
                 for task in tasks:
                     task.cancel()
+                await oncall.finish()
             if ingest.caught_up:
                 await status.in_store(partial(conclude, database, plan.setup))
+                await oncall.conclude()
 
     async def _apply_settings(self, counter: Counter, raw: Raw) -> None:
         settings = counter.apply_settings(raw)

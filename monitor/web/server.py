@@ -14,12 +14,13 @@ from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, 
 
 from monitor.adapters.store.database import Database
 from monitor.errors import InputError, UnavailableError
+from monitor.web import gates, pages
 from monitor.web.access import Listener, require_token
 from monitor.web.context import DATABASE
 
 log = logging.getLogger(__name__)
 
-ROUTES: list[web.AbstractRouteDef] = []
+ROUTES: list[web.AbstractRouteDef] = [*gates.ROUTES, *pages.ROUTES]
 
 
 def probes(not_ready: Callable[[], str], registry: CollectorRegistry) -> list[web.RouteDef]:
