@@ -51,7 +51,16 @@ def lavr() -> None:
     """Watch speech recognition output for languages that nobody spoke."""
 
 
+class _WithoutPandas:
+    """Nothing here uses pandas, but pyarrow imports it if it can, which takes half a second and 50 MB."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main() -> NoReturn:
+    sys.meta_path.insert(0, _WithoutPandas())
     try:
         sys.exit(lavr.main(prog_name="lavr", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
