@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -50,15 +51,17 @@ def drift(runs: int, seed: int) -> Iterator[Row]:
 def delays(runs: int, seed: int) -> Iterator[Row]:
     """Median minutes from a doubled rate to the alert."""
     for name in ("diurnal", "ramp", "step", "cutover"):
+        count = runs if name == "diurnal" else max(runs // 4, 2)
         for planting, script in PLANTINGS.items():
-            yield _race(f"{name}, {planting}", CORE[name], Fault(2, script), runs, seed)
-    yield _race("every user speaks once", scenarios.SPEAK_ONCE, Fault(2), runs, seed)
+            yield {"fault": f"{name}, {planting}", **race(name, CORE[name], Fault(2, script), count, seed)}
+    yield {"fault": "every user speaks once", **race("once", scenarios.SPEAK_ONCE, Fault(2), max(runs // 4, 2), seed)}
 
 
 def ten_languages(runs: int, seed: int) -> Iterator[Row]:
     """Median minutes from a doubled rate to the alert. The peer runs in each language, on a tenth of its budget."""
-    yield _race("in all ten", scenarios.TEN_LANGUAGES, Fault(2), runs, seed)
-    yield _race("in one of ten", scenarios.TEN_LANGUAGES, Fault(2, PLANTINGS["rare script"], 1), runs // 2, seed)
+    yield {"fault": "in all ten", **race("ten", scenarios.TEN_LANGUAGES, Fault(2), runs, seed)}
+    one = Fault(2, PLANTINGS["rare script"], languages=1)
+    yield {"fault": "in one of ten, rare script", **race("one", scenarios.TEN_LANGUAGES, one, runs, seed)}
 
 
 def fifty_languages(runs: int, seed: int) -> Iterator[Row]:
@@ -81,6 +84,7 @@ def workers(runs: int, seed: int) -> Iterator[Row]:
     every = 6 * HOUR + 7  # so that restarts do not fall at the same time each day
     for name, base, deployment in (
         ("3 workers", CORE["bot"], Deployment(3)),
+        ("3 workers, second votes kept", CORE["bot"], Deployment(3, withdraws=False)),
         ("3 workers, restarts", CORE["bot"], Deployment(3, every)),
         ("restarts", CORE["bot"], Deployment(1, every)),
         ("restarts, cutover", CORE["cutover"], Deployment(1, every)),
@@ -98,6 +102,7 @@ def speed(runs: int, seed: int) -> Iterator[Row]:
             detector.step(minute, minutes[minute], lambda _: {})
         saved, times = detector.dump(), []
         earlier = {-24 * day: _minute(size * HOUR, rng) for day in range(1, 15)}
+        gc.freeze()  # the input is the benchmark's, and not the detector's to scan
         for _ in range(runs):
             started = time.process_time()
             detector = Detector.load(Settings(), saved)
@@ -105,7 +110,7 @@ def speed(runs: int, seed: int) -> Iterator[Row]:
                 detector.step(minute, minutes[minute], lambda _, earlier=earlier: earlier)
             detector.dump()
             times.append(time.process_time() - started)
-        yield {"utterances a row": size, "seconds": round(median(times), 3), "state bytes": len(saved)}
+        yield {"utterances a row": size, "seconds": round(median(times), 3), "state, kB": len(saved) // 1000}
 
 
 def _minute(size: int, rng: np.random.Generator) -> list[Counts]:
@@ -137,14 +142,14 @@ def _gated(results: list[product.Result]) -> Row:
     return counts | {"median to pass": median(waits), "nine in ten by": waits[len(waits) * 9 // 10]}
 
 
-def _race(name: str, scenario: Scenario, fault: Fault, runs: int, seed: int) -> Row:
+def race(name: str, scenario: Scenario, fault: Fault, runs: int, seed: int) -> Row:
     results, rival = [], []
     for traffic in _days(name, scenario, runs, seed, fault):
         results.append(product.run(traffic, until_page=scenario.languages == 1))
         arms = (peers.Arms(traffic, language) for language in range(scenario.languages))
         alerting = np.any([peers.user_sequence(one, peers.ALPHA / scenario.languages) for one in arms], axis=0)
         rival.append(peers.delay(alerting, scenario.onset))
-    row: Row = {"fault": name, "runs": runs, "per-user sequence": median(rival)}
+    row: Row = {"runs": runs, "per-user sequence": median(rival)}
     row |= {severity: median(result.delay(severity) for result in results) for severity in ("warn", "page")}
     if scenario.languages > 1:
         pages = [result.fired("page") for result in results]
@@ -156,12 +161,12 @@ def _race(name: str, scenario: Scenario, fault: Fault, runs: int, seed: int) -> 
 
 # With the runs of a full and of a quick benchmark.
 EXPERIMENTS: dict[str, tuple[Experiment, int, int]] = {
-    "healthy": (healthy, 300, 4),
+    "healthy": (healthy, 400, 4),
     "accounts": (accounts, 200, 4),
-    "delays": (delays, 100, 3),
+    "delays": (delays, 400, 3),
     "ten-languages": (ten_languages, 40, 2),
     "drift": (drift, 200, 2),
-    "fifty-languages": (fifty_languages, 200, 1),
+    "fifty-languages": (fifty_languages, 300, 1),
     "margin": (margin, 100, 2),
     "workers": (workers, 100, 1),
     "speed": (speed, 5, 1),

@@ -22,11 +22,13 @@ _BATCH_MINUTES = 120  # for a lone worker, whose votes do not depend on where ba
 class Deployment:
     """Several workers each get a random part of every user's utterances, as on a topic not keyed by user.
 
-    They learn of each other's violations when a minute ends. Until then each of them takes a user's vote.
+    They learn of each other's violations when a minute ends. Until then each takes a user's vote, and the
+    store withdraws all but the first.
     """
 
     workers: int = 1
     restart_every: int | None = None  # minutes; all workers at once, keeping only the stored violations
+    withdraws: bool = True
 
 
 ONE_WORKER = Deployment()
@@ -87,4 +89,8 @@ def vote(traffic: Traffic, deployment: Deployment = ONE_WORKER) -> tuple[Bools, 
         violations = batch[traffic.violation[first:stop]]
         for worker, voters in enumerate(team):
             run.teach(voters, violations[owner[violations] != worker])
+    if deployment.withdraws and count > 1:
+        votes = np.flatnonzero(run.eligible & traffic.violation)
+        _, first_votes = np.unique(run.day[votes] * traffic.people.rate.size + traffic.user[votes], return_index=True)
+        run.eligible[np.delete(votes, first_votes)] = False
     return run.eligible, run.signal_eligible

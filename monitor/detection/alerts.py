@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from monitor.detection.counts import KINDS, Comparison
-from monitor.detection.evidence import shown
 from monitor.detection.recovery import Recovery
 
 Severity = Literal["warn", "page"]
@@ -40,7 +39,7 @@ class Incident(Struct):
     baseline: str
     comparison: Comparison
     recovery: Recovery
-    level: float
+    evidence: float
     script: str = ""
     paged_at: int | None = None
     proven: bool = False  # it deserves a page, though another incident's page may stand for it
@@ -62,7 +61,7 @@ class Incident(Struct):
                 last_evidence=max(self.recovery.last_evidence, fired_at),
                 baseline=self.baseline,
                 comparison=self.comparison,
-                evidence=shown(self.level),
+                evidence=self.evidence,
                 script=self.script,
             )
             for severity, fired_at in reached.items()

@@ -110,9 +110,9 @@ class Baselines:
 
 def _sources(release: Release, language: str, ranked: Sequence[Release]) -> list[Release]:
     """The releases whose past may be the baseline, best first."""
-    if release.accepted_at is not None and release is ranked[0]:
+    if release.lingering or (release.accepted_at is not None and release is ranked[0]):
         return [release]
-    sources, senior = [release] if release.lingering else [], True
+    sources, senior = [], True
     for other in ranked:
         if other is release:
             senior = False

@@ -44,14 +44,14 @@ class Now(NamedTuple):
     clock: int  # minutes with traffic so far. Durations are measured on this, so a gap costs nothing
 
 
-class Tally(Struct, array_like=True):
+class Tally(Struct, array_like=True, gc=False):
     """Counts by channel. Utterances are too, because a sum leaves out the channels that were under alert."""
 
     utterances: list[float]
     eligible: list[float]
     votes: list[float]
     violations: float
-    scripts: dict[str, float]
+    scripts: Mapping[str, float]
 
     @classmethod
     def empty(cls) -> Tally:
@@ -64,7 +64,7 @@ class Tally(Struct, array_like=True):
             [row.eligible, *row.signal_eligible],
             [row.votes, *row.signal_votes],
             row.violations,
-            dict(row.script_votes),
+            row.script_votes,
         )
 
     @property
@@ -97,7 +97,8 @@ class Tally(Struct, array_like=True):
         if channel == SAMPLED:
             return self.eligible[channel], self.votes[channel]
         clean = self.eligible[channel] - self.votes[channel]
-        return clean, self.votes[channel] + max(self.utterances[channel] - clean, 0)
+        heard = self.utterances[channel] + (self.votes[channel] if channel == EMPTY else 0)
+        return clean, max(heard - clean, self.votes[channel])
 
 
 ABSENT = Tally.empty()  # stands for a release that has no row in a minute; never added to

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import log, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 from monitor.detection.alerts import Incident
@@ -16,14 +16,14 @@ from monitor.detection.settings import Settings
 
 _POOL_FACTOR = 2  # the pool is one more test on the same votes, so its warning asks for more
 _SIGNAL_FACTOR = 2 * (len(KINDS) - 1)  # the signals share one budget: half for the pools, half for the languages
-_CHANCE = 2.0  # standard deviations of excess users that chance explains
+_CHANCE = 3.0  # standard deviations of excess users that chance explains
 _SAME_FAULT = 3 * HOUR  # a fault that began before this long after an open page is covered by that page
 
 
 class Finding(NamedTuple):
     """Evidence that is worth a warning at least."""
 
-    level: float
+    evidence: float
     rise: Rise
     ratio: float  # of all the channel's votes, also when one script leads
     script: str
@@ -69,8 +69,8 @@ def page(release: Release, now: Now) -> None:
 
 
 def _finding(panel: Panel, channel: int, warn: float, page: float, settings: Settings, now: Now) -> Finding | None:
-    level = panel.levels[channel]
-    if level < log(warn):
+    evidence = panel.evidence[channel]
+    if evidence < warn:
         return None
     leader = panel.leader(channel)
     rise = panel.rise(channel, leader, now)
@@ -79,13 +79,13 @@ def _finding(panel: Panel, channel: int, warn: float, page: float, settings: Set
     if excess <= 0 or excess < min(settings.min_change, BETS[0] - 1) * usual:  # the margin holds the rest
         return None
     users = (excess - _CHANCE * sqrt(rise.expected)) / max(rise.minutes / DAY, 1)
-    proven = channel == REGRESSION and level >= log(page) and users >= settings.page_users
-    script = leader or panel.leading_script(channel, log(settings.warn_evidence))
-    return Finding(level, rise, 1 + excess / max(usual, 1), script, proven)
+    proven = channel == REGRESSION and evidence >= page and users >= settings.page_users
+    script = leader or panel.leading_script(channel, settings.warn_evidence)
+    return Finding(evidence, rise, 1 + excess / max(usual, 1), script, proven)
 
 
 def _strength(finding: Finding) -> tuple[bool, float]:
-    return finding.proven, finding.level
+    return finding.proven, finding.evidence
 
 
 def _proven(release: Release, language: str | None = None) -> bool:
@@ -105,15 +105,15 @@ def _record(release: Release, channel: int, language: str | None, finding: Findi
             baseline=watch.baseline or release.name,
             comparison=watch.comparison,
             recovery=Recovery.begin(finding.ratio, now),
-            level=finding.level,
+            evidence=0.0,
         )
         release.incidents.append(incident)
-    if finding.level >= incident.level:
-        incident.level, incident.script, incident.recovery.ratio = finding.level, finding.script, finding.ratio
+    if finding.evidence > incident.evidence:
+        incident.evidence, incident.script, incident.recovery.ratio = finding.evidence, finding.script, finding.ratio
         incident.recovery.support(now)
     if finding.proven and not incident.proven:
         incident.proven = True
         release.failures = [failure for failure in release.failures if failure.language != language]
-        release.failures.append(Failure(language, finding.level))
+        release.failures.append(Failure(language, finding.evidence))
         if language is not None and not release.incident(channel, None):
             release.pool.forget(channel)  # from here on the pool is about the other languages

@@ -1,7 +1,7 @@
 """The test: bets that a release owns more of the votes than its share of the eligible utterances.
 
 While the release is no worse than its baseline no bet gains on average, so wealth reaches x with a chance of at
-most what was staked over x, however often it is looked at. Wealth and gains are natural logarithms.
+most what was staked over x, however often it is looked at. Gains are natural logarithms.
 """
 
 from __future__ import annotations
@@ -11,20 +11,21 @@ from math import exp, log, log1p
 from typing import NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from monitor.detection.counts import DAY, Now
 
-BETS = (1.25, 1.6, 2.5, 5.0)  # the rate ratios that are bet on
-SCRIPT_BETS = (2.0, 5.0, 15.0, 50.0)
-OPENING_STAKE = 0.5
-DAILY_STAKE = 0.5  # keeps the test ready for a fault that starts in mid-release
+BETS = (1.25, 1.75, 2.5, 5.0)  # the rate ratios that are bet on
+SCRIPT_BETS = (2.0, 4.0, 12.0, 40.0)
+OPENING_STAKE = 0.7
+DAILY_STAKE = 0.3  # keeps the test ready for a fault that starts in mid-release
 BLOCK_VOTES = 3
-NOTHING = -50.0  # no wealth; JSON has no infinity
-MOST_SHOWN = 1e30
+MOST_WEALTH = 1e30
+_MOST_GAIN = 100.0  # in one block: enough to reach that from any stake
 _STRIKING = 4.0  # standard deviations
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, gc=False):
     """What a closed block says. The outcomes of several languages add up."""
 
     gains: Sequence[float]  # for each bet
@@ -36,32 +37,27 @@ class Outcome(NamedTuple):
     since: int  # the minute of the release's first vote
 
 
-def gain(bet: float, share: float, votes: float, others: float) -> float:
-    """The log likelihood ratio of a rate ratio `bet` against 1, for a release with `share` of the exposure."""
-    return votes * log(bet) - (votes + others) * log1p((bet - 1) * share)
+class Odds:
+    """The log likelihood ratios of some rate ratios against 1, for a release with `share` of the exposure."""
 
+    __slots__ = ("_share", "_terms")
 
-def outcome(bets: Sequence[float], share: float, votes: float, others: float, since: int) -> Outcome:
-    gains = [gain(bet, share, votes, others) for bet in bets]
-    return Outcome(gains, votes, others, share * (votes + others), votes * (1 - share), others * share, since)
+    def __init__(self, bets: Sequence[float], share: float) -> None:
+        self._share = share
+        self._terms = [(log(bet), log1p((bet - 1) * share)) for bet in bets]
+
+    def outcome(self, votes: float, others: float, since: int) -> Outcome:
+        share, total = self._share, votes + others
+        gains = [votes * won - total * paid for won, paid in self._terms]
+        return Outcome(gains, votes, others, share * total, votes * (1 - share), others * share, since)
 
 
 def combined(outcomes: Sequence[Outcome]) -> Outcome:
     if len(outcomes) == 1:
         return outcomes[0]
-    gains, votes, others, expected, above, below, since = zip(*outcomes, strict=True)
+    gains, votes, others, expected, above, below, since = zip(*map(astuple, outcomes), strict=True)
     totals = [sum(bet) for bet in zip(*gains, strict=True)]
     return Outcome(totals, sum(votes), sum(others), sum(expected), sum(above), sum(below), min(since))
-
-
-def shown(level: float) -> float:
-    """A level as the finite evidence that people read."""
-    return MOST_SHOWN if level >= log(MOST_SHOWN) else exp(level) if level > NOTHING else 0.0
-
-
-def log_sum(levels: Sequence[float]) -> float:
-    top = max(levels)
-    return top + log(sum([exp(level - top) for level in levels]))
 
 
 class Block(Struct, array_like=True):
@@ -81,12 +77,12 @@ class Block(Struct, array_like=True):
     def share(self) -> float:
         return self.exposure / (self.exposure + self.other_exposure) if self.exposure else 0.0
 
-    @property
     def striking(self) -> bool:
         """Whether the release has so many of the votes that the block should not wait to be closed."""
-        share, total = self.share, self.votes + self.others
-        excess = self.votes - share * total
-        return excess > 0 and excess * excess > _STRIKING**2 * total * share * (1 - share)
+        excess = self.votes * self.other_exposure - self.others * self.exposure
+        return (
+            excess > 0 and excess**2 > _STRIKING**2 * (self.votes + self.others) * self.exposure * self.other_exposure
+        )
 
     def clear(self) -> None:
         self.exposure = self.other_exposure = self.votes = self.others = 0.0
@@ -105,12 +101,12 @@ class Block(Struct, array_like=True):
         self.others += others + other_exposure * tolerance / ratio
         if not self.full:
             return 0.0
-        gained = gain(1 / ratio, self.share, self.votes, self.others)
+        gained = -self.votes * log(ratio) - (self.votes + self.others) * log1p((1 / ratio - 1) * self.share)
         self.clear()
         return gained
 
 
-class Mark(NamedTuple):
+class Mark(Struct, array_like=True, gc=False):
     """A wager's running totals at some moment."""
 
     minute: int
@@ -135,34 +131,37 @@ class Wager(Struct, array_like=True):
     """A restarting e-process for each bet, and beside it a CUSUM that dates the onset."""
 
     staked_at: int
-    wealth: list[float] = field(default_factory=lambda: [NOTHING] * len(BETS))
+    wealth: list[float] = field(default_factory=lambda: [0.0] * len(BETS))
     climbs: list[float] = field(default_factory=lambda: [0.0] * len(BETS))
     onsets: list[Mark] = field(default_factory=list)
     votes: float = 0.0
     above: float = 0.0
     below: float = 0.0
-    level: float = NOTHING  # the mean wealth
+    both: float = 0.0  # the votes of the release and its baseline together
+    evidence: float = 0.0  # the mean wealth
 
     def settle(self, result: Outcome, now: Now, usual: float) -> None:
         """Stake for the time gone by, then win or lose. `usual` totals the expected votes before this outcome."""
         mark = Mark(result.since, now.clock, self.votes, self.above, self.below, usual)
-        stake = DAILY_STAKE * min(max(now.clock - self.staked_at, 1) / DAY, 1)
+        waited = now.clock - self.staked_at
+        stake = DAILY_STAKE * waited / DAY if waited < DAY else DAILY_STAKE
         if not self.onsets:
             self.onsets = [mark] * len(BETS)
             stake += OPENING_STAKE
         wealth, climbs = self.wealth, self.climbs
         for bet, gained in enumerate(result.gains):
-            held = wealth[bet]
-            wealth[bet] = gained + (held if held > -NOTHING else log(exp(held) + stake))
+            won = (wealth[bet] + stake) * exp(gained if gained < _MOST_GAIN else _MOST_GAIN)
+            wealth[bet] = won if won < MOST_WEALTH else MOST_WEALTH
             if climbs[bet] > 0:
                 climbs[bet] += gained
             else:
                 climbs[bet], self.onsets[bet] = gained, mark
         self.staked_at = now.clock
         self.votes += result.votes
+        self.both += result.votes + result.others
         self.above += result.above
         self.below += result.below
-        self.level = log_sum(wealth) - log(len(BETS))
+        self.evidence = sum(wealth) / len(wealth)
 
     def rise(self, now: Now, usual: float) -> Rise:
         onset = self.onsets[self.climbs.index(max(self.climbs))]

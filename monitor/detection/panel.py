@@ -8,25 +8,26 @@ from math import log
 from msgspec import Struct, field
 
 from monitor.detection.counts import CHANNELS, REGRESSION, Now
-from monitor.detection.evidence import NOTHING, Outcome, Rise, Wager, combined, log_sum
+from monitor.detection.evidence import Outcome, Rise, Wager, combined
 
 TOTAL = ""  # in place of a script's name: the wager on all votes
 PASS_EVIDENCE = 20  # a release beyond the margin passes at most once in this many
 _MOST_ASSURANCE = 10.0  # a long good run must not hide a bad turn
-_FEWEST_SCRIPTS = 8  # the scripts' half of the weight is split at least this many ways
+_TOTAL_WEIGHT = 0.4  # the scripts share the rest
+_FEWEST_SCRIPTS = 8  # an even split is at least this many ways
 _WIDE = 6.0  # the log likelihood ratio that the languages beside the worst must reach
 
 
 class Panel(Struct, array_like=True):
     began: int
     wagers: list[dict[str, Wager]] = field(default_factory=lambda: [{} for _ in CHANNELS])  # by channel and script
-    levels: list[float] = field(default_factory=lambda: [NOTHING for _ in CHANNELS])
+    evidence: list[float] = field(default_factory=lambda: [0.0 for _ in CHANNELS])
     usual: float = 0.0  # expected votes so far
     assurance: float = 0.0  # log evidence that the release is within the margin
     within_margin: bool = False
 
     def settle(self, channel: int, outcomes: Mapping[str, Outcome], now: Now) -> None:
-        """Take a closed block's outcomes, by script. Half the weight is on the total and half on the scripts."""
+        """Take a closed block's outcomes, by script."""
         wagers = self.wagers[channel]
         for script, result in outcomes.items():
             if script not in wagers:
@@ -34,9 +35,9 @@ class Panel(Struct, array_like=True):
             wagers[script].settle(result, now, self.usual)
         if channel == REGRESSION:
             self.usual += outcomes[TOTAL].expected
-            self.levels[channel] = log_sum(self._weighted(channel)) - log(2)
+            self.evidence[channel] = sum(self._weighted(channel))
         else:
-            self.levels[channel] = wagers[TOTAL].level
+            self.evidence[channel] = wagers[TOTAL].evidence
 
     def reassure(self, gained: float) -> None:
         self.assurance = min(self.assurance + gained, _MOST_ASSURANCE)
@@ -50,21 +51,27 @@ class Panel(Struct, array_like=True):
         return self.wagers[channel][script].rise(now, self.usual)
 
     def leading_script(self, channel: int, least: float) -> str:
-        """The script with the most evidence of its own, if that reaches the level `least`."""
-        found = [(wager.level, script) for script, wager in self.wagers[channel].items() if script != TOTAL]
-        return max([(least, ""), *found])[1]
+        """The script that has risen most, among those whose own evidence is at least `least`."""
+        wagers = self.wagers[channel].items()
+        found = [(max(wager.climbs), script) for script, wager in wagers if script != TOTAL and wager.evidence >= least]
+        return max(found)[1] if found else ""
 
     def forget(self, channel: int) -> None:
         self.wagers[channel] = {}
-        self.levels[channel] = NOTHING
+        self.evidence[channel] = 0.0
 
     def doubt(self) -> None:
         self.assurance, self.within_margin = 0.0, False
 
     def _weighted(self, channel: int) -> list[float]:
+        """Each wager's evidence times its weight. A script's is half an even split, half its share of the votes."""
         wagers = self.wagers[channel]
-        split = log(max(len(wagers) - 1, _FEWEST_SCRIPTS))
-        return [wager.level if script == TOTAL else wager.level - split for script, wager in wagers.items()]
+        even, votes = 1 / max(len(wagers) - 1, _FEWEST_SCRIPTS), wagers[TOTAL].both
+        return [
+            wager.evidence
+            * (_TOTAL_WEIGHT if script == TOTAL else (1 - _TOTAL_WEIGHT) * (even + wager.both / votes) / 2)
+            for script, wager in wagers.items()
+        ]
 
 
 Part = tuple[float, float, float]  # the release's votes, the baseline's, and the release's fair share of both

@@ -48,12 +48,14 @@ class Past:
 
     def _sum(self, release: Release, language: str) -> Days:
         total, weekday, days = Tally.empty(), Tally.empty(), [0 for _ in CHANNELS]
+        scripts: dict[str, float] = {}
+        total.scripts = scripts
         for then, tally, channels in self._sound(release, language):
             total.add(tally, channels)
             if (self._hour - then) % _WEEK_HOURS == 0:
                 weekday.add(tally, channels)
             if REGRESSION in channels:
-                add_scripts(total.scripts, tally.scripts)
+                add_scripts(scripts, tally.scripts)
             for channel in channels:
                 days[channel] += 1
         margins = [self._drift.margin(language, c, days[c]) * _weekday_excess(total, weekday, c) for c in CHANNELS]

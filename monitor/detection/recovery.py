@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import log1p
 
 from msgspec import Struct, field
 
@@ -11,7 +12,7 @@ from monitor.detection.evidence import Block
 from monitor.detection.watch import Reference
 
 QUIET_MINUTES = 15
-_CONVINCED = 6.0  # the log likelihood ratio of "over" against "going on"
+_CONVINCED = 5.0  # the log likelihood ratio of "over" against "going on" that a new incident needs
 _LEAST_RATIO, _MOST_RATIO = 1.1, 2.0  # "going on" means the fault's own rate ratio, kept within these
 _REMNANT = 1 / 16  # of a larger fault, this much also counts as going on
 _KEEP = 0.9  # what a minute leaves of the recent counts
@@ -49,6 +50,7 @@ class Recovery(Struct):
     eligible: float = 0.0
     voted: float = 0.0
     worst_rate: float = 0.0
+    events: float = 0.0  # raw, since the incident opened
 
     @classmethod
     def begin(cls, ratio: float, now: Now) -> Recovery:
@@ -71,6 +73,7 @@ class Recovery(Struct):
                 ratio, tolerance, exposure, own.votes[channel], other_exposure, other.votes[channel] * scale
             )
             (exposure, events), (other_exposure, others) = own.raw(channel), other.raw(channel)
+            self.events += events
             by_raw += self.raw.block(language).reassurance(
                 ratio, tolerance, exposure * margin, events, other_exposure * scale, others * scale
             )
@@ -79,12 +82,16 @@ class Recovery(Struct):
             self.last_evidence = now.minute
 
     def over(self, now: Now) -> bool:
-        """The fewer users are still eligible, the less is asked of the votes."""
+        """A long fault has had many chances to look over, so more is asked of it.
+
+        The fewer users are still eligible, the less is asked of the votes.
+        """
+        needed = _CONVINCED + log1p(self.events)
         eligible_share = min(self.eligible / self.utterances, 1) if self.utterances else 1
         return (
             now.clock - max(self.votes.since, self.raw.since) >= QUIET_MINUTES
-            and self.raw.level >= _CONVINCED
-            and self.votes.level + _SLACK >= _CONVINCED * eligible_share
+            and self.raw.level >= needed
+            and self.votes.level + _SLACK >= needed * eligible_share
         )
 
     def _note_rate(self, channel: int, tallies: list[Tally]) -> None:

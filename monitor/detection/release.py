@@ -19,7 +19,7 @@ class Failure(NamedTuple):
     """A regression that deserved a page. It outlasts its alert, until the release has passed anew."""
 
     language: str | None
-    level: float
+    evidence: float
 
 
 class Spell(NamedTuple):

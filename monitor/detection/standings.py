@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from monitor.detection.counts import KINDS, REGRESSION, Comparison
-from monitor.detection.evidence import shown
 from monitor.detection.release import Release
 from monitor.detection.roster import Roster
 from monitor.detection.settings import Settings
@@ -46,7 +45,7 @@ def standings(releases: list[Release], roster: Roster, settings: Settings) -> li
             watch = release.watches[main if language is None else language]
             panel = release.pool if language is None else watch.panel
             incidents = [incident for incident in release.incidents if incident.language == language]
-            levels = [failure.level for failure in release.failures if language in (None, failure.language)]
+            proofs = [failure.evidence for failure in release.failures if language in (None, failure.language)]
             rows.append(
                 Standing(
                     release=release.name,
@@ -55,7 +54,7 @@ def standings(releases: list[Release], roster: Roster, settings: Settings) -> li
                     baseline=None if watch.baseline == release.name else watch.baseline,
                     comparison=watch.comparison,
                     status=_status(release, language, settings),
-                    evidence=shown(max([panel.levels[REGRESSION], *levels])),
+                    evidence=max([panel.evidence[REGRESSION], *proofs]),
                     last_seen=(release if language is None else watch).last_seen.minute,
                     trusted=trusted,
                     within_margin=panel.within_margin,
@@ -86,7 +85,7 @@ def _status(release: Release, language: str | None, settings: Settings) -> Statu
         panel, failing, warning = release.pool, bool(release.failures), bool(release.incidents)
         return "failing" if failing else "warning" if warning else "passed" if panel.within_margin else "inconclusive"
     own = release.watches[language].panel
-    implicated = [shown(level) >= settings.warn_evidence for level in own.levels]
+    implicated = [evidence >= settings.warn_evidence for evidence in own.evidence]
     if any(one.language == language or (one.language is None and implicated[REGRESSION]) for one in release.failures):
         return "failing"
     if any(one.language == language or (one.language is None and implicated[one.channel]) for one in release.incidents):

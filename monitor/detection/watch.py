@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from monitor.detection.counts import CHANNELS, REGRESSION, Comparison, Now, Tally, add_scripts
-from monitor.detection.evidence import BETS, BLOCK_VOTES, SCRIPT_BETS, Block, Outcome, outcome
+from monitor.detection.evidence import BETS, BLOCK_VOTES, SCRIPT_BETS, Block, Odds, Outcome
 from monitor.detection.panel import TOTAL, Panel
 from monitor.detection.settings import Settings
 
 _RAW_RISE = 1.5  # what a signal's raw odds must rise by, against history, for its extra votes to count
 
 
-class Reference(NamedTuple):
+class Reference(Struct, gc=False):
     """What a release's minute is compared with."""
 
     baseline: str
@@ -68,11 +67,13 @@ class Watch(Struct, array_like=True):
             block.votes += votes
             if block.since is None:
                 block.since = minute
-            if block.votes >= BLOCK_VOTES and block.striking:
+            if block.votes >= BLOCK_VOTES and block.striking():
                 striking.add(channel)
         if not reference.rough:
-            add_scripts(self.scripts, own.scripts)
-            add_scripts(self.other_scripts, other.scripts, scale)
+            if own.scripts:
+                add_scripts(self.scripts, own.scripts)
+            if other.scripts:
+                add_scripts(self.other_scripts, other.scripts, scale)
 
     def reassure(self, own: Tally, reference: Reference, settings: Settings) -> float:
         """Add a minute to the evidence that the release is within the margin, and give what was gained."""
@@ -94,11 +95,12 @@ class Watch(Struct, array_like=True):
         share, since = block.share, now.minute if block.since is None else block.since
         outcomes = {}
         if 0 < share < 1:
-            outcomes[TOTAL] = outcome(BETS, share, block.votes, block.others, since)
+            outcomes[TOTAL] = Odds(BETS, share).outcome(block.votes, block.others, since)
             if channel == REGRESSION:
+                odds = Odds(SCRIPT_BETS, share)
                 for script in sorted({*self.scripts, *self.other_scripts} - {TOTAL}):
                     votes, others = self.scripts.get(script, 0.0), self.other_scripts.get(script, 0.0)
-                    outcomes[script] = outcome(SCRIPT_BETS, share, votes, others, since)
+                    outcomes[script] = odds.outcome(votes, others, since)
             self.panel.settle(channel, outcomes, now)
         self._empty_block(channel)
         return outcomes
