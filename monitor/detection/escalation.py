@@ -69,19 +69,20 @@ def page(release: Release, now: Now) -> None:
 
 
 def _finding(panel: Panel, channel: int, warn: float, page: float, settings: Settings, now: Now) -> Finding | None:
-    evidence = panel.evidence[channel]
-    if evidence < warn:
+    """What the leading wager shows. A script's rise that is too small to matter must not hide one in the total."""
+    if panel.evidence[channel] < warn:
         return None
-    leader = panel.leader(channel)
-    rise = panel.rise(channel, leader, now)
-    excess = rise.votes - rise.expected
-    usual = rise.expected if leader == TOTAL else max(rise.usual - excess, rise.expected)
-    if excess <= 0 or excess < min(settings.min_change, BETS[0] - 1) * usual:  # the margin holds the rest
-        return None
-    users = (excess - _CHANCE * sqrt(rise.expected)) / max(rise.minutes / DAY, 1)
-    proven = channel == REGRESSION and evidence >= page and users >= settings.page_users
-    script = leader or panel.leading_script(channel, settings.warn_evidence)
-    return Finding(evidence, rise, 1 + excess / max(usual, 1), script, proven)
+    for leader, evidence in ((panel.leader(channel), panel.evidence[channel]), (TOTAL, panel.total_evidence(channel))):
+        rise = panel.rise(channel, leader, now)
+        excess = rise.votes - rise.expected
+        usual = rise.expected if leader == TOTAL else max(rise.usual - excess, rise.expected)
+        least = min(settings.min_change, BETS[0] - 1) * usual  # the reference's margin holds the rest
+        if evidence >= warn and excess > least:
+            users = (excess - _CHANCE * sqrt(rise.expected)) / max(rise.minutes / DAY, 1)
+            proven = channel == REGRESSION and evidence >= page and users >= settings.page_users
+            script = leader or panel.leading_script(channel, settings.warn_evidence)
+            return Finding(evidence, rise, 1 + excess / max(usual, 1), script, proven)
+    return None
 
 
 def _strength(finding: Finding) -> tuple[bool, float]:

@@ -47,6 +47,10 @@ class Panel(Struct, array_like=True):
         """The script whose wager carries the most evidence, or TOTAL."""
         return max(zip(self._weighted(channel), self.wagers[channel], strict=True))[1]
 
+    def total_evidence(self, channel: int) -> float:
+        """The evidence without the scripts' part."""
+        return self.wagers[channel][TOTAL].evidence * (_TOTAL_WEIGHT if channel == REGRESSION else 1)
+
     def rise(self, channel: int, script: str, now: Now) -> Rise:
         return self.wagers[channel][script].rise(now, self.usual)
 

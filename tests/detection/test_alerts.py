@@ -85,6 +85,8 @@ def test_a_rare_script_that_hardly_moves_the_total_is_not_reported():
         )
     assert stream.standing("v2").evidence > 1e6
     assert not stream.alerts()
+    stream.step([v1, Counts("de", "v2", 100_000, 1400, 100_000, 1400, {"Latin": 1380, "Han": 20}, [0] * 5, [0] * 5)])
+    assert stream.alerts("page")
 
 
 def test_a_rollback_resolves_after_fifteen_minutes_of_other_traffic():
