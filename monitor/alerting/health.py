@@ -8,6 +8,8 @@ from dataclasses import dataclass, fields, replace
 from monitor.alerting.episodes import Episode, rfc3339
 
 STOPPED, LAG, STALLED, LOST, BOUND = "events_stopped", "lag", "evaluation_stalled", "offsets_lost", "limit_reached"
+LEAD_SECONDS = 1800
+_ALIKE, _CHANCE_RECORDS = 0.1, 5  # a day with under this share of today's traffic, beyond chance, is no guide
 _LOSS_SECONDS = 1800  # for which a loss is shown
 _LINGERING = 0.2  # of its threshold: how far a figure must fall before its alert may resolve
 
@@ -44,12 +46,13 @@ class Silence:
     """The time since the last event, and what it would usually have held."""
 
     since: int
-    rate_before: float  # records a second, just before it
-    earlier_days: Sequence[int]  # records in the same hours of each earlier day
+    before: int  # records in the LEAD_SECONDS before it
+    earlier_days: Sequence[tuple[int, int]]  # the records before and in the same hours of each
 
     def expected(self, now: int) -> float:
-        """The quietest earlier day sets it, so that nights and weekends are no outage."""
-        return min(self.earlier_days, default=self.rate_before * (now - self.since))
+        """The quietest earlier day that began like this one sets it, so that nights and weekends are no outage."""
+        alike = [during for before, during in self.earlier_days if before + _CHANCE_RECORDS >= self.before * _ALIKE]
+        return min(alike, default=self.before * (now - self.since) / LEAD_SECONDS)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 
+from monitor.adapters.kafka import samples
 from monitor.adapters.kafka.cluster import Cluster
 from monitor.adapters.store import alerts, sight
 from monitor.adapters.store.database import Database
@@ -41,10 +42,7 @@ class Lookout:
             async with asyncio.timeout(_BROKER_SECONDS), Cluster.connect(source.broker) as cluster:
                 if (topic := await cluster.topic(source.events_topic)) is None:
                     raise UnavailableError(f"Kafka has no topic {source.events_topic}")
-                stream, held = (
-                    topic.stream,
-                    list(map(range, await cluster.beginnings(topic), await cluster.ends(topic))),
-                )
+                stream, held = topic.stream, await samples.held(cluster, topic)
         except (UnavailableError, InputError, TimeoutError) as error:
             problem = str(error) or "Kafka does not answer"
         self._saw_at = await asyncio.to_thread(self._judge, stream, held, problem)

@@ -42,6 +42,10 @@ class Alerting:
     links: Links = field(default_factory=Links)
     health: Health = field(default_factory=Health)
 
+    @property
+    def reaches_people(self) -> bool:
+        return any(receiver.audience != "programs" for receiver in self.receivers)
+
 
 class OnCall:
     def __init__(self, database: Database, source: Source, alerting: Alerting, status: Status, url: str) -> None:
@@ -53,7 +57,7 @@ class OnCall:
 
     def duties(self, is_leader: Callable[[], bool]) -> list[Duty]:
         """For a worker that keeps running."""
-        if all(receiver.audience == "programs" for receiver in self._alerting.receivers):
+        if not self._alerting.reaches_people:
             log.warning("no alert will reach a person: give --alertmanager or --notify")
 
         def leading() -> bool:
@@ -114,14 +118,14 @@ class OnCall:
 
 
 def _writer(database: Database, links: Links) -> Callable[[Episode], Message]:
-    """Puts alerts in words. The receivers share the figures, which are read again as the evidence moves on."""
+    """Puts alerts in words. The receivers share the figures, which are read again every few minutes."""
 
     @lru_cache(_ALERTS_IN_MIND)
-    def slot(alert: str, resolved_at: int | None, period: int) -> list[Figures | None]:
+    def slot(alert: str, resolved_at: int | None, period: float) -> list[Figures | None]:
         return []
 
     def write(episode: Episode) -> Message:
-        known = slot(episode.id, episode.resolved_at, episode.last_evidence // _FRESH_FIGURES_SECONDS)
+        known = slot(episode.id, episode.resolved_at, time.monotonic() // _FRESH_FIGURES_SECONDS)
         if not known:
             try:
                 known.append(figures(database, episode))

@@ -27,5 +27,8 @@ class AlertsTopic:
             await writer.send(self._topic, [(one.episode.id, orjson.dumps(one.as_json())) for one in messages])
 
     async def check(self) -> str:
+        return "exists" if await self.exists() else "will be created for the first alert"
+
+    async def exists(self) -> bool:
         async with Cluster.connect(self._broker) as cluster:
-            return "exists" if await cluster.topic(self._topic) else "will be created for the first alert"
+            return await cluster.topic(self._topic) is not None

@@ -11,7 +11,8 @@ from monitor.detection.gate import Gate, gate
 _PARTITIONS = """
 WITH (SELECT max(seq) FROM commits) AS head, (SELECT any(stream) FROM logged_ranges WHERE seq = head) AS latest
 SELECT any(stream) AS name, toUInt32(now()) AS now, toUInt32(min(reported)) AS reported_at,
-    minIfOrNull(toUInt32(event_time), lag > 0) AS reading, toUInt32((SELECT max(last_seen) FROM standings)) AS evaluated
+    minIfOrNull(toUInt32(event_time), lag > 0) AS reading,
+    toUInt32((SELECT argMax(last_seen, (updated_at, last_seen)) FROM standings)) AS evaluated
 FROM (
     SELECT stream, max(stored_at) AS reported, argMax(event_time, seq) AS event_time, argMax(lag, seq) AS lag
     FROM logged_ranges WHERE stream = latest AND seq + 2000 > head GROUP BY stream, partition

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from monitor.adapters.store.database import Database
 from monitor.alerting.coverage import Reasons
-from monitor.alerting.health import Silence
+from monitor.alerting.health import LEAD_SECONDS, Silence
 from monitor.counting.names import OTHER
 
 _HOUR, _DAY = 3600, 86_400
 _DAYS_BACK = 7
-_RATE_SECONDS = 1800
 _BOUND_SECONDS = 6 * _HOUR  # so that a bound met now and then is one alert
 _SPAN = "time >= toDateTime({start:UInt32}) AND time < toDateTime({stop:UInt32})"
 
@@ -31,13 +30,11 @@ def losses(database: Database, now: int) -> tuple[int, int]:
 
 def silence(database: Database, now: int) -> Silence | None:
     """The time since the last event, or None if there has been none."""
-    stored = (
-        f"SELECT toUInt32(min(time)) AS first, toUInt32(max(time)) AS last, count() AS rows FROM {{}} WHERE {_SPAN}"
-    )
-    [hours] = database.rows(stored.replace("{}", "hour_counts"), start=0, stop=now)
+    columns = "toUInt32(min(time)) AS first, toUInt32(max(time)) AS last, count() AS rows"
+    [hours] = database.rows(f"SELECT {columns} FROM hour_counts WHERE {_SPAN}", start=0, stop=now)
     if not hours["rows"]:
         return None
-    [minutes] = database.rows(stored.replace("{}", "minute_counts"), start=hours["last"], stop=now)
+    [minutes] = database.rows(f"SELECT {columns} FROM minute_counts WHERE {_SPAN}", start=hours["last"], stop=now)
     since = min(max(minutes["last"], hours["last"]) + 60, now)
 
     def records(start: int, stop: int) -> int:
@@ -46,8 +43,8 @@ def silence(database: Database, now: int) -> Silence | None:
 
     shifts = [days * _DAY for days in range(1, _DAYS_BACK + 1)]
     usable = [shift for shift in shifts if now - since <= shift <= since - hours["first"]]
-    before = records(since - _RATE_SECONDS, since) / _RATE_SECONDS
-    return Silence(since, before, [records(since - shift, now - shift) for shift in usable])
+    days = [(records(since - back - LEAD_SECONDS, since - back), records(since - back, now - back)) for back in usable]
+    return Silence(since, records(since - LEAD_SECONDS, since), days)
 
 
 def periods(database: Database, now: int) -> dict[int, Reasons]:
