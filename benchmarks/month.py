@@ -33,7 +33,8 @@ WITH minute * PER + number % PER AS n, (salt -> cityHash64(n, salt) / 1844674407
     toUInt8(pow(random(3), 2) * 6) + 1 AS kind
 SELECT {_MINUTE}, {_NAMES}, ['Latin', 'Latin', 'Han', 'Cyrillic', 'Arabic', 'Thai'][kind] AS script,
     ['script', 'letter', 'script', 'script', 'script', 'script'][kind] AS cause,
-    arrayMap(i -> toUInt32([97, 224, 19968, 1072, 1576, 3585][kind] + pow(random(i), 2) * 18), [4, 5, 6]) AS code_points,
+    arrayMap(i -> toUInt32([97, 224, 19968, 1072, 1576, 3585][kind] + pow(random(i), 2) * 18), [4, 5, 6])
+        AS code_points,
     cityHash64(l, r, toUInt32(pow(random(7), 3) * 1000000 / (l + 1) / exp2(r))) AS user,
     toFloat32(10) AS user_utterances, random(8) < 0.7 AS vote, 'kafka:asr.events' AS stream, n % 4 AS partition,
     n AS offset
@@ -85,7 +86,8 @@ def _write_sealed(database: Database, seq: int, start: int, stop: int) -> None:
 def _write_log(database: Database, seq: int, start: int, stop: int) -> None:
     """A commit for each minute, numbered from `seq`."""
     query = f"""
-    INSERT INTO commits SELECT {{seq:UInt64}} + minute - {{start:UInt32}}, minute, now() - ({{stop:UInt32}} - minute) * 60,
+    INSERT INTO commits SELECT {{seq:UInt64}} + minute - {{start:UInt32}}, minute,
+        now() - ({{stop:UInt32}} - minute) * 60,
         ['kafka:asr.events'], [0], [minute], [minute + 1], [0], [0], [toDateTime(minute * 60 + 59)], [false], [[]],
         counts.* EXCEPT minute, found.* EXCEPT minute
     FROM (SELECT minute, * EXCEPT minute APPLY groupArray FROM ({_COUNTS}) GROUP BY minute) AS counts
