@@ -50,7 +50,7 @@ def main(
     if bool(words) == (path is not None):
         raise click.UsageError("give either a TEXT or --input FILE")
     if path is not None:
-        _check_file(path, languages, load_rule(rule, config), as_json)
+        _check_file(path, languages, load_rule(rule, config), config, as_json)
     elif languages is None:
         raise click.UsageError("say which languages the text may be in, such as --languages de,en")
     else:
@@ -78,12 +78,14 @@ def _highlight(verdict: Verdict) -> str:
     )
 
 
-def _check_file(path: str, languages: str | None, rule: Rule, as_json: bool) -> None:
+def _check_file(path: str, languages: str | None, rule: Rule, config: Config, as_json: bool) -> None:
     from monitor.adapters.files import read_rows
+    from monitor.limits import Limits
     from monitor.records.values import as_tags, as_text
 
+    limits = config.table("limits", Limits)
     unreadable = check("", ()).as_dict() | {"reason": "unreadable"}
-    for row in read_rows(path, required=("text",) if languages else ("languages", "text")):
+    for row in read_rows(path, required=("text",) if languages else ("languages", "text"), limits=limits):
         try:
             if row.values is None:
                 raise InputError(row.problem)

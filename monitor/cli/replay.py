@@ -60,6 +60,8 @@ def main(
                 replay = Replay(path, database, counter, setup.retention, has_settings=bool(settings))
                 summary = replay.run(chunks, advance)
             _complain(summary)
+            if not summary.reasons and not summary.counted_before:
+                click.echo(f"lavr: {click.format_filename(path)} holds no records", err=True)
             total.add(summary)
         with progress("minutes evaluated") as advance:
             conclude(database, setup, advance)
@@ -71,7 +73,10 @@ def main(
         return
     before = f" Another {total.counted_before:,} had been counted before." if total.counted_before else ""
     print(f"Records: {describe_records(total.records(), total.by_reason())}.{before}\n")
-    print_alerts(alerts)
+    if alerts or total.reasons[""] or total.counted_before:
+        print_alerts(alerts)
+    else:
+        print("Nothing was scored, so nothing could fire.")
 
 
 def _complain(summary: Summary) -> None:

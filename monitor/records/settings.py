@@ -22,7 +22,7 @@ _ROW: list[Path] = [("after",), ("payload", "after"), *_ENVELOPE]
 _DELETED_ROW: list[Path] = [("before",), ("payload", "before")]
 _UNCHANGED = ("__debezium_unavailable_value",)
 _NULLS = {b"null", b'{"schema":null,"payload":null}'}  # a tombstone that went through a JSON serializer
-_DELETE, _TRUNCATE, _MESSAGE = "d", "t", "m"
+_DELETE, _TRUNCATE, _MESSAGE, _SNAPSHOT = "d", "t", "m", "r"
 _ABSENT = ()  # which no JSON value is: null clears a user's languages, but a missing field is a fault
 _NO_CHANGE = (Fault.INTERIM, "")
 
@@ -117,14 +117,18 @@ class SettingsDecoder:
         return tags
 
     def _times(self, columns: Columns, deletes: list[int]) -> NDArray[np.int64]:
-        """A deleted row's own time is that of its last update, so a delete takes Debezium's."""
+        """A deleted row's own time is that of its last update, so a delete takes Debezium's.
+
+        A snapshot's time is when the row was read, not when it was set, so it is not used.
+        """
         values = columns.read(self._ts)
         for row in deletes:
             values[row] = None
         if not all(values):
             untimed = [row for row, value in enumerate(values) if value in (_ABSENT, None, "")]
-            for row, value in zip(untimed, columns.read(self._source_ts, untimed), strict=True):
-                values[row] = None if value is _ABSENT else value
+            times, operations = columns.read(self._source_ts, untimed), columns.read(self._operation, untimed)
+            for row, value, operation in zip(untimed, times, operations, strict=True):
+                values[row] = None if value is _ABSENT or operation == _SNAPSHOT else value
         return columns.times(values, self._ts)
 
 

@@ -29,7 +29,7 @@ def changes(batch):
         ROW | {"ts": NOON},
         {"user_id": "7", "languages": "de-DE, no", "ts": "2027-01-01T12:00:00Z"},
         {"languages": "no;q=0.8,de-DE", "ts": NOON // 1000},
-        debezium("r", after=ROW),
+        debezium("r", after=ROW | {"ts": NOON}),
         debezium("u", before=ROW | {"languages": ["fr"], "ts": 5}, after=ROW | {"ts": None}),
         debezium("c", after=ROW | {"languages": json.dumps(TAGS)}),
         debezium("c", after={"id": 7, "languages": "{de-DE,no}"}),
@@ -103,3 +103,7 @@ def test_a_bad_record_is_left_out_and_named(record, key, named):
     assert list(batch.problems) == [2_000] and named in batch.problems[2_000]
     assert batch.positions.tolist() == [*range(2_000), 2_001]
     assert (batch.languages, batch.user_id, len(batch.ts)) == ([TAGS] * 2_001, ["7"] * 2_001, 2_001)
+
+
+def test_a_snapshot_does_not_date_the_settings_that_it_finds():
+    assert changes(settings([debezium("r", after=ROW)])) == [("7", TAGS, NO_TIME)]

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from monitor.adapters.store.database import SESSION, Database, Parameters
+from monitor.adapters.store.migrations import migrate
 from monitor.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class Reader(Database):
         self._held: Embedded | None = None
         self._taking = threading.Lock()
 
-    def hold(self) -> Embedded | None:
+    def _hold(self) -> Embedded | None:
         """The engine, if this process has it or can take it now."""
         with self._taking:
             if self._held is None:
@@ -107,11 +108,13 @@ class Reader(Database):
                     self._held = Embedded(self._directory, patience=0)
                 except Busy:
                     return None
+                migrate(self._held)
+                self._held.admit_readers()
             return self._held
 
     def read(self, sql: str, parameters: Parameters, form: str, *, guarded: bool = False) -> bytes:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not (held := self.hold()):
+        while not (held := self._hold()):
             try:
                 return self._ask(orjson.dumps([sql, parameters, form, guarded]))
             except (OSError, http.client.HTTPException, orjson.JSONDecodeError) as error:

@@ -40,10 +40,7 @@ class Location:
         if not self.url and not self.directory.is_dir():
             raise InputError(f"there is no store at {self.directory}; `lavr run` or `lavr replay` makes one")
         with closing(Server(self.url, self.password, self.ca) if self.url else Reader(self.directory)) as database:
-            if isinstance(database, Reader) and (held := database.hold()):
-                migrate(held)
-                held.admit_readers()
-            elif (version := stored_version(database)) < VERSION:
+            if (version := stored_version(database)) < VERSION:
                 raise InputError(
                     f"database {database.name} has schema version {version} of {VERSION}; run `lavr migrate`"
                 )
