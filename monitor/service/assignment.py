@@ -6,12 +6,11 @@ import logging
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from monitor.adapters.kafka.protocol import Fetched
-from monitor.adapters.kafka.reader import as_raw, offsets_of
+from monitor.adapters.kafka.records import Records
 from monitor.adapters.store.log import Commit, Range
 from monitor.counting.counter import Counter, Run
 from monitor.counting.event_ids import RecentIds, window_start
@@ -94,12 +93,10 @@ class Assignment:
         """Tally the records of a batch that are new, and return them as decoded."""
         old, new = [], []
         for number, fetched in batch:
-            cursor, records = self.cursors[number], fetched.records
+            cursor = self.cursors[number]
             if fetched.start < cursor.counted:
-                cut = sum(record.offset < cursor.counted for record in records)
-                old.append((cursor, records[:cut]))
-                records = records[cut:]
-            new.append((cursor, records))
+                old.append((cursor, fetched.records.within(fetched.start, cursor.counted)))
+            new.append((cursor, fetched.records.within(cursor.counted, fetched.next)))
             cursor.fetch, cursor.counted = fetched.next, max(cursor.counted, fetched.next)
         if decoded := self._decode(old):
             self._counter.repeats(*decoded)
@@ -123,17 +120,11 @@ class Assignment:
     def forget(self) -> None:
         self.cursors = {}
 
-    def _decode(self, parts: list[tuple[Cursor, list[Any]]]) -> tuple[Events, list[Run]] | None:
-        records: list[Any] = []
-        runs = []
-        for cursor, part in parts:
-            if part:
-                records += part
-                runs.append(Run(cursor.partition, offsets_of(part), cursor.recent_ids))
-        if not records:
+    def _decode(self, parts: list[tuple[Cursor, Records]]) -> tuple[Events, list[Run]] | None:
+        runs = [Run(cursor.partition, records.offsets, cursor.recent_ids) for cursor, records in parts if records]
+        if not runs:
             return None
-        decoder = self._counter.events
-        raw = as_raw(records, keys=decoder.needs_keys, headers=decoder.needs_headers)
+        raw = Records.join([records for _, records in parts if records]).raw
         return self._counter.decode(raw, time.time_ns() // 1_000_000), runs
 
     def _note_event_time(self, events: Events, runs: list[Run]) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from monitor.adapters.kafka import samples
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster, Topic
-from monitor.adapters.kafka.reader import as_raw, offsets_of
+from monitor.adapters.kafka.records import Records
 from monitor.adapters.receivers import Receiver
 from monitor.adapters.receivers.topic import AlertsTopic
 from monitor.adapters.store.embedded import Reader
@@ -81,7 +81,7 @@ class Doctor:
             records, rejected = records + len(raw.values), rejected + len(problems)
             problem = problem or next(iter(problems.values()), "")
 
-        feed = SettingsFeed(self.settings_topic, take)
+        feed = SettingsFeed(self.settings_topic, counter.settings, take)
         try:
             await feed.catch_up(cluster)
         finally:
@@ -127,10 +127,9 @@ async def _events(cluster: Cluster, topic: Topic, counter: Counter, sample: int)
     parts = {number: part for number, part in (await samples.latest(cluster, topic, sample)).items() if part}
     if not parts:
         return [Finding("events", "warn", f"topic {topic.name} holds no records to sample")]
-    records = [record for part in parts.values() for record in part]
-    runs = [Run(number, offsets_of(part), RecentIds(counter.limits.event_id_window)) for number, part in parts.items()]
+    runs = [Run(number, part.offsets, RecentIds(counter.limits.event_id_window)) for number, part in parts.items()]
     now = int(time.time())
-    events = counter.decode(as_raw(records, keys=True, headers=True), now * 1000)
+    events = counter.decode(Records.join(list(parts.values())).raw, now * 1000)
     newest = int(np.quantile(events.ts, 0.99)) // 1000  # not the very newest, which may be a stray
     recent = abs(now - newest) <= GOING_ON_SECONDS
     detail = f"topic {topic.name} has {topic.partitions} partitions, and its latest events are of {rfc3339(newest)}"

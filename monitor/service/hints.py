@@ -114,13 +114,16 @@ class Publisher:
     def __init__(self, broker: Broker, topic: str, hints: Hints, settings: SettingsFeed) -> None:
         self._broker, self._topic, self._hints, self._settings = broker, topic, hints, settings
         self._published = np.zeros(hints.counter.users.capacity + 1, np.int64)  # a hash of each user's last hint
-        self._habits = hints.habits
-        self._feed = SettingsFeed(settings.name, self._publish)
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._habits = self._hints.habits
+        self._feed = SettingsFeed(self._settings.name, self._hints.counter.settings, self._publish)
 
     async def follow(self) -> None:
         """Publish changes for a while."""
         if self._hints.habits != self._habits:
-            self._habits, self._feed = self._hints.habits, SettingsFeed(self._settings.name, self._publish)
+            self._start_over()
         async with Cluster.connect(self._broker) as cluster, Writer.open(self._broker) as self._writer:
             await self._writer.create(self._topic, compacted=True)
             deadline = time.monotonic() + _PUBLISH_SECONDS

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster, Topic
 from monitor.adapters.kafka.reader import Group, OutOfPlace, Reader
+from monitor.adapters.kafka.records import Wanted
 from monitor.adapters.store.log import Log
 from monitor.counting.counter import Counter
 from monitor.errors import InputError, UnavailableError
@@ -89,7 +90,8 @@ class Ingest:
             try:
                 await self._settings.catch_up(cluster)
                 self._status.obstacles.pop("settings", None)
-                async with Reader.open(source.broker, topic, Group(source.group, self._assigned)) as reader:
+                wanted = Wanted(self._counter.events.needs_keys, self._counter.events.needs_headers)
+                async with Reader.open(source.broker, topic, wanted, Group(source.group, self._assigned)) as reader:
                     await self._consume(_Session(cluster, topic, reader, Assignment(topic.stream, self._counter)))
             finally:
                 await self._settings.disconnect()

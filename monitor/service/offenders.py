@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster
-from monitor.adapters.kafka.reader import Reader, as_raw
+from monitor.adapters.kafka.reader import Reader
+from monitor.adapters.kafka.records import Records, Wanted
 from monitor.adapters.kafka.samples import held, read_spans
 from monitor.adapters.store.database import Row
 from monitor.adapters.store.streams import FILE
@@ -24,7 +24,9 @@ async def with_records(violations: Sequence[Row], broker: Broker, pipeline: Pipe
     for stream in dict.fromkeys(row["stream"] for row in rows):
         own = [row for row in rows if row["stream"] == stream]
         if stream.startswith(FILE):
-            found: list[Any] = [f"not in Kafka: it is record {row['offset'] + 1} of a replayed file" for row in own]
+            found: Sequence[Records | str] = [
+                f"not in Kafka: it is record {row['offset'] + 1} of a replayed file" for row in own
+            ]
         else:
             async with Cluster.connect(broker) as cluster:
                 found = await _fetch(cluster, stream, own)
@@ -33,7 +35,7 @@ async def with_records(violations: Sequence[Row], broker: Broker, pipeline: Pipe
     return rows
 
 
-async def _fetch(cluster: Cluster, stream: str, rows: Sequence[Row]) -> list[Any]:
+async def _fetch(cluster: Cluster, stream: str, rows: Sequence[Row]) -> list[Records | str]:
     """For each position, Kafka's record or the reason that there is none."""
     name = stream.rpartition("@")[0]
     topic = await cluster.topic(name)
@@ -41,19 +43,20 @@ async def _fetch(cluster: Cluster, stream: str, rows: Sequence[Row]) -> list[Any
         return [f"this cluster has no topic {name}"] * len(rows)
     if topic.stream != stream:
         return [f"topic {name} was re-created, or is another cluster's: its offsets hold other records"] * len(rows)
-    offsets, found = await held(cluster, topic), []
-    async with Reader.open(cluster.broker, topic) as reader:
+    offsets = await held(cluster, topic)
+    found: list[Records | str] = []
+    async with Reader.open(cluster.broker, topic, Wanted()) as reader:
         for row in rows:
             number, offset = row["partition"], row["offset"]
             if offset in offsets[number]:
                 records = (await read_spans(reader, offsets, {number: range(offset, offset + 1)}))[number]
-                found.append(records[0] if records else "removed by compaction")
+                found.append(records or "removed by compaction")
             else:
                 found.append("deleted by Kafka's retention")
     return found
 
 
-def _decoded(record: Any, decoder: EventDecoder) -> Row:
-    events = decoder.decode(as_raw([record], keys=True, headers=True))
+def _decoded(record: Records, decoder: EventDecoder) -> Row:
+    events = decoder.decode(record.raw)
     fields = {} if events.fault[0] else {"user_id": events.user_id[0], "text": events.text[0]}
-    return fields | {"record": (record.value or b"").decode(errors="replace")}
+    return fields | {"record": (record.values[0] or b"").decode(errors="replace")}

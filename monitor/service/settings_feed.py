@@ -7,9 +7,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 
 from monitor.adapters.kafka.cluster import Cluster, Topic
-from monitor.adapters.kafka.reader import OutOfPlace, Reader, as_raw
+from monitor.adapters.kafka.reader import OutOfPlace, Reader
+from monitor.adapters.kafka.records import Records, Wanted
 from monitor.errors import UnavailableError
 from monitor.records.batches import Raw
+from monitor.records.settings import SettingsDecoder
 
 _POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 20
@@ -18,9 +20,10 @@ _PATIENCE_SECONDS = 20
 class SettingsFeed:
     """Keeps its place through reconnections. A topic that appears, grows or is re-created is picked up."""
 
-    def __init__(self, name: str, take: Callable[[Raw], Awaitable[None]]) -> None:
+    def __init__(self, name: str, decoder: SettingsDecoder, take: Callable[[Raw], Awaitable[None]]) -> None:
         self.name = name
         self._take = take
+        self._wanted = Wanted(decoder.needs_keys, decoder.needs_headers)
         self._topic: Topic | None = None
         self._next: dict[int, int] = {}
         self._reader: Reader | None = None
@@ -55,7 +58,7 @@ class SettingsFeed:
         self._next = {
             number: max(first, min(self._next.get(number, 0), ends[number])) for number, first in enumerate(beginnings)
         }
-        self._reader = await self._connection.enter_async_context(Reader.open(cluster.broker, topic))
+        self._reader = await self._connection.enter_async_context(Reader.open(cluster.broker, topic, self._wanted))
         self._reader.seek(self._next)
         return self._reader
 
@@ -68,6 +71,6 @@ class SettingsFeed:
         reached = {number: fetched.next for number, fetched in batch}
         while behind and any(behind._next.get(number, 0) < offset for number, offset in reached.items()):
             await asyncio.sleep(_POLL_SECONDS)
-        if records := [record for _, fetched in batch for record in fetched.records]:
-            await self._take(as_raw(records, keys=True, headers=True))
+        if records := Records.join([fetched.records for _, fetched in batch]):
+            await self._take(records.raw)
         self._next |= reached

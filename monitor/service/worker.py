@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from monitor.adapters.store.database import Database
 from monitor.adapters.store.log import Log
 from monitor.counting.counter import Counter
+from monitor.errors import UnavailableError
 from monitor.records.batches import Raw
 from monitor.service.duties import Duty, store_duties
 from monitor.service.hints import HABIT_SECONDS, HintOptions, Hints, Publisher, hint_route
@@ -57,6 +59,17 @@ class Worker:
         return self._ingest is not None and self._ingest.leads
 
     async def run(self) -> None:
+        """With --until-caught-up, returning means that all is stored, evaluated and delivered."""
+        if not self._plan.source.until_caught_up:
+            await self._work()
+            return
+        with suppress(asyncio.CancelledError):
+            if await self._work():
+                return
+        raise UnavailableError("stopped before all was stored, evaluated and delivered; run it again to go on")
+
+    async def _work(self) -> bool:
+        """Returns whether it caught up."""
         plan, database, status = self._plan, self._database, self._status
         status.leader.set_function(self.is_leader)
         routes = probes(status.not_ready, status.registry)
@@ -65,7 +78,9 @@ class Worker:
         async with serving(database, plan.listener, routes) as url:
             log.info("serving %s", url)
             counter = await status.in_store(partial(plan.setup.counter, database, files=False, mix=plan.mix))
-            settings = SettingsFeed(plan.source.settings_topic, partial(self._apply_settings, counter))
+            settings = SettingsFeed(
+                plan.source.settings_topic, counter.settings, partial(self._apply_settings, counter)
+            )
             store = Log(database, counter.learn, counter.forget_votes)
             ingest = self._ingest = Ingest(plan.source, store, counter, settings, status)
             duties = store_duties(database, plan.setup, lambda: ingest.stream)
@@ -86,6 +101,7 @@ class Worker:
             if ingest.caught_up:
                 await status.in_store(partial(conclude, database, plan.setup))
                 await oncall.conclude()
+            return ingest.caught_up
 
     async def _apply_settings(self, counter: Counter, raw: Raw) -> None:
         settings = counter.apply_settings(raw)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import aiokafka.client
+import aiokafka.conn
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer import fetcher
 from aiokafka.errors import CorruptRecordException
@@ -16,7 +17,10 @@ from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.metadata import MetadataRequest
 from aiokafka.protocol.types import Boolean, CompactArray, CompactString, Int16, Int32, Int64, Schema, TaggedFields
 
+from monitor.adapters.kafka.records import Records, Wanted
+
 _CLOSE_SECONDS = 2
+_CACHED_RECORDS = 500  # turned into columns while they are still in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -25,36 +29,44 @@ class Fetched:
 
     start: int
     next: int
-    records: list[Any]  # each has offset, timestamp, key, value and headers
+    records: Records
     size: int  # in bytes, as sent
 
 
-def whole_fetches(value: bytes) -> bytes:
+@dataclass(frozen=True)
+class WholeFetches:
     """As a consumer's `value_deserializer`, makes `getmany` give one Fetched for each partition."""
-    return value
+
+    wanted: Wanted
 
 
 class _Records(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Wrapping each record in Python costs more than all the rest of fetching, so this hands them over as parsed."""
+    """Wrapping each record in Python costs more than all the rest of fetching, so this makes columns of them."""
 
     next_fetch_offset: int
 
     def _unpack_records(self) -> Any:
-        return self._unpack_whole() if self._value_deserializer is whole_fetches else super()._unpack_records()
+        whole = isinstance(self._value_deserializer, WholeFetches)
+        return self._unpack_whole(self._value_deserializer.wanted) if whole else super()._unpack_records()
 
-    def _unpack_whole(self) -> Iterator[Fetched]:
+    def _unpack_whole(self, wanted: Wanted) -> Iterator[Fetched]:
         start = stop = self.next_fetch_offset
-        records: list[Any] = []
+        parts: list[Records] = []
+        parsed: list[Any] = []
         for batch in iter(self._records.next_batch, None):
             if not batch.validate_crc():
                 raise CorruptRecordException(f"a batch of {self._tp} fails its checksum")
             if self._holds_committed_records(batch):
-                records += batch
+                parsed += batch
+            if len(parsed) >= _CACHED_RECORDS:
+                parts.append(Records.of(parsed, wanted))
+                parsed.clear()
             stop = batch.next_offset
-        if records and records[0].offset < start:  # a fetch begins at the start of a batch
-            records = [record for record in records if record.offset >= start]
+        if parsed or not parts:
+            parts.append(Records.of(parsed, wanted))
         self.next_fetch_offset = stop
-        yield Fetched(start, stop, records, self._records.size_in_bytes())
+        # A fetch begins with a whole batch, which may begin before the offset that was asked for.
+        yield Fetched(start, stop, Records.join(parts).within(start, stop), self._records.size_in_bytes())
 
     def _holds_committed_records(self, batch: Any) -> bool:
         if not batch.is_transactional:
@@ -136,4 +148,5 @@ class DescribeTopic(Request[_MetadataRequest10]):  # type: ignore[misc]
 
 
 fetcher.PartitionRecords = _Records
+aiokafka.conn.READER_LIMIT = 1 << 24  # else the socket is paused and resumed for every 128 KiB of a fetch
 aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)

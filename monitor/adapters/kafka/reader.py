@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
 
-import numpy as np
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition, errors
-from numpy.typing import NDArray
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Topic, kafka_errors
-from monitor.adapters.kafka.protocol import Fetched, close, whole_fetches
-from monitor.records.batches import Raw
+from monitor.adapters.kafka.protocol import Fetched, WholeFetches, close
+from monitor.adapters.kafka.records import Wanted
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +35,7 @@ class OutOfPlace(Exception):
 class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
     """In a group it reads the partitions assigned to it; outside one, all of them."""
 
-    def __init__(self, broker: Broker, topic: Topic, group: Group | None) -> None:
+    def __init__(self, broker: Broker, topic: Topic, wanted: Wanted, group: Group | None) -> None:
         self._topic, self._group = topic, group
         self._expected: dict[int, int] | None = None  # where each partition's next fetch must start
         self._assigned = asyncio.Event()
@@ -49,7 +45,7 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             enable_auto_commit=False,
             auto_offset_reset="none",
             isolation_level="read_committed",
-            value_deserializer=whole_fetches,
+            value_deserializer=WholeFetches(wanted),
             fetch_min_bytes=BATCH_BYTES // 100 if group else 1,  # gathers a trickle of events into fewer fetches
             fetch_max_wait_ms=250,
             fetch_max_bytes=BATCH_BYTES // 4,
@@ -62,8 +58,10 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, broker: Broker, topic: Topic, group: Group | None = None) -> AsyncIterator[Reader]:
-        reader = cls(broker, topic, group)
+    async def open(
+        cls, broker: Broker, topic: Topic, wanted: Wanted, group: Group | None = None
+    ) -> AsyncIterator[Reader]:
+        reader = cls(broker, topic, wanted, group)
         try:
             with kafka_errors():
                 await reader._consumer.start()
@@ -151,19 +149,3 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
                 raise OutOfPlace
             self._expected[partition.partition] = fetched.next
         return [(partition.partition, fetched) for partition, [fetched] in fetches.items()]
-
-
-def as_raw(records: Sequence[Any], *, keys: bool, headers: bool) -> Raw:
-    return Raw(
-        list(map(attrgetter("value"), records)),
-        np.fromiter(map(attrgetter("timestamp"), records), np.int64, len(records)),
-        list(map(attrgetter("key"), records)) if keys else None,
-        list(map(attrgetter("headers"), records)) if headers else None,
-    )
-
-
-def offsets_of(records: Sequence[Any]) -> NDArray[np.int64]:
-    first, last = records[0].offset, records[-1].offset
-    if last - first + 1 == len(records):
-        return np.arange(first, last + 1)
-    return np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))
