@@ -13,6 +13,7 @@ spec:
   metrics:
     - name: lavr
       interval: 2m
+      count: 721
       successCondition: result == "pass"
       failureCondition: result == "fail"
       consecutiveSuccessLimit: 1

@@ -67,10 +67,14 @@ class Lookout:
             sight_of = list(health.unreachable(trends.reached, problem, settings, now))
         else:
             sight_of = self._of_topic(stream, held, firing, now)
-        stuck_since = trends.stuck_since(progress(database), now)
+        state = progress(database)
+        stuck_since = trends.stuck_since(state, now)
         if not problem:  # without the broker no minute closes, which is no second fault
             sight_of += health.stalled(stuck_since, health.STALLED in paging, settings, now)
-        sight_of += coverage.unseen(sight.periods(database, now), firing, settings, now)
+        for condition in coverage.unseen(sight.periods(database, now), firing, settings, now):
+            known = any((one.kind, one.severity) == (condition.kind, condition.severity) for one in firing)
+            if known or not state.backlog:  # in a backlog the latest counts are not the present
+                sight_of.append(condition)
         conditions = [
             *sight_of,
             *health.lost(*sight.losses(database, now), episodes, now),

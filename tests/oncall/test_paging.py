@@ -1,9 +1,9 @@
 """From events in Kafka to a page, with a real Alertmanager."""
 
 import json
-import time
-from datetime import datetime
 from urllib.parse import parse_qs, urlsplit
+
+import pytest
 
 from tests.oncall.rollout import AWKWARD, Rollout
 from tests.support.processes import wait_for
@@ -11,6 +11,18 @@ from tests.support.product import lavr
 from tests.support.streams import ask
 
 PATIENCE = 120
+
+
+@pytest.fixture
+def impatient(own_alertmanager):
+    """An Alertmanager whose resolve timeout is far shorter than the time between two sendings."""
+    path = own_alertmanager.directory / "alertmanager.yml"
+    usual = path.read_text()
+    own_alertmanager.kill()
+    path.write_text(f"global:\n  resolve_timeout: 2s\n{usual}")
+    yield own_alertmanager.start()
+    own_alertmanager.kill()
+    path.write_text(usual)
 
 
 def statuses(alertmanager, release):
@@ -29,9 +41,9 @@ def sent_again(alertmanager, release):
 
 
 def test_a_page_outlives_its_leader_and_the_store_and_resolves_after_a_rollback(
-    inputs, own_clickhouse, own_alertmanager, chat, start_worker
+    inputs, own_clickhouse, impatient, chat, start_worker
 ):
-    alertmanager, rollout = own_alertmanager, Rollout()
+    alertmanager, rollout = impatient, Rollout()
     release = rollout.canary
     options = [*inputs.options, "--clickhouse", own_clickhouse.database_url(), "--alertmanager", alertmanager.url]
     workers = [start_worker(*options, "--notify-pages", chat.apprise) for _ in range(2)]
@@ -47,7 +59,6 @@ def test_a_page_outlives_its_leader_and_the_store_and_resolves_after_a_rollback(
         "release": release,
         "severity": "page",
     }
-    assert datetime.fromisoformat(alert["endsAt"]).timestamp() > time.time() + 1800  # past resolve_timeout
 
     sent_again(alertmanager, release)
     max(workers, key=lambda worker: worker.metric("lavr_leader")).kill()
@@ -110,3 +121,12 @@ def test_a_backlog_pages_only_for_what_is_still_going_on(inputs, chat, tmp_path)
         abandoned.canary: True,
     }
     assert chat.received == []
+
+
+def test_a_run_to_the_end_that_is_stopped_with_a_page_undelivered_does_not_exit_0(inputs, chat, start_worker):
+    inputs.produce(Rollout().faulty())
+    chat.status = 503
+    worker = start_worker(*inputs.options, "--until-caught-up", "--notify", chat.apprise, wait=False)
+    wait_for(lambda: "told topic" in worker.log, PATIENCE)  # which the other receiver's failure did not hold up
+    assert worker.stop() == 2
+    assert "stopped before" in worker.log.splitlines()[-1]

@@ -73,7 +73,7 @@ def test_offenders_are_fetched_until_kafka_no_longer_has_them(kafka, tmp_path):
     assert "no alert" in refusal(*command, "--alert", "nope")
 
     admin = AdminClient(kafka.client_config())
-    for deletion in admin.delete_records([TopicPartition(inputs.events, 0, len(records) - 1)]).values():
+    for deletion in admin.delete_records([TopicPartition(inputs.events, 0, rows[0]["offset"])]).values():
         deletion.result()
     assert [row["gone"] for row in ask(*command)] == [None, *["deleted by Kafka's retention"] * 2]
 
