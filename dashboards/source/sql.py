@@ -2,7 +2,7 @@
 
 
 def value_of(variable: str) -> str:
-    """A variable as a string. Percent-encoded, it has no quote or backslash; Grafana's own quoting misses the latter."""
+    """A variable as a string. Percent-encoded, it has no quote or backslash. Grafana's quoting misses the latter."""
     return f"decodeURLComponent('${{{variable}:percentencode}}')"
 
 

@@ -1,11 +1,8 @@
 <clickhouse>
   <profiles>
     <dashboards>
-      <readonly>1</readonly>
-      <constraints>
-        <!-- Grafana's plugin sets this on every query. -->
-        <max_execution_time><changeable_in_readonly/></max_execution_time>
-      </constraints>
+      <!-- 2, not 1: Grafana's plugin sets max_execution_time on every query. -->
+      <readonly>2</readonly>
     </dashboards>
   </profiles>
   <users>

@@ -4,6 +4,8 @@ import os
 import shutil
 import time
 from collections import Counter
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +13,7 @@ import orjson
 import pytest
 
 from monitor import check
+from monitor.adapters.store.embedded import Embedded
 from monitor.adapters.store.migrations import migrate
 from monitor.adapters.store.server import Server
 from monitor.demo.traffic import Traffic
@@ -40,20 +43,23 @@ def stack_clickhouse(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(stack_clickhouse):
-    """`ask` runs SQL as Grafana's user. `hindi` counts each release's Hindi without the pipeline or the store."""
+def demo(stack_clickhouse, tmp_path_factory):
+    """`ask` runs SQL as Grafana's user. `hindi` counts each release's Hindi without the pipeline or the store.
+
+    TEST_EMBEDDED does without the server, which the engine of the stack's pinned version cannot start.
+    """
     traffic = Traffic(int(time.time()) // 60)
-    with stack_clickhouse("one", "two") as server:
-        database = Server(server.as_monitor.database_url("lavr"), None, None)
+    with ExitStack() as stack:
+        if os.environ.get("TEST_EMBEDDED"):
+            server, database = None, stack.enter_context(closing(Embedded(tmp_path_factory.mktemp("demo"))))
+            ask = database.rows
+        else:
+            server = stack.enter_context(stack_clickhouse("one", "two"))
+            database = Server(server.as_monitor.database_url("lavr"), None, None)
+            ask = partial(server.as_grafana.query, database="lavr")
         migrate(database)
         fill(database, traffic)
-        yield SimpleNamespace(
-            server=server,
-            database=database,
-            end=traffic.present * 60,
-            ask=lambda sql: server.as_grafana.query(sql, "lavr"),
-            hindi=_count_hindi(traffic),
-        )
+        yield SimpleNamespace(server=server, ask=ask, end=traffic.present * 60, hindi=_count_hindi(traffic))
 
 
 def _count_hindi(traffic):

@@ -41,8 +41,8 @@ def column(rows, name):
     return [row[name] for row in rows]
 
 
-def text_of(seconds):
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
+def minutes_before_end(time, demo):
+    return (demo.end - datetime.fromisoformat(time).replace(tzinfo=UTC).timestamp()) / 60
 
 
 @expects("overview/Firing alerts")
@@ -94,7 +94,8 @@ def _(rows, demo):
 @expects(*(f"{board}/@Releases" for board in BOARDS))
 def _(rows, demo):
     began = {ESTABLISHED: 300, PATCH: 180, CANARY: 90}
-    assert rows == [{"time": text_of(demo.end - 60 * age), "text": f"Release {r} began"} for r, age in began.items()]
+    found = {row["text"]: minutes_before_end(row["time"], demo) for row in rows}
+    assert found == {f"Release {release} began": age for release, age in began.items()}
 
 
 @expects(*(f"{board}/@Alerts" for board in BOARDS))
