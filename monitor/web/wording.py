@@ -71,7 +71,9 @@ def position(relative_change: float | None) -> float:
 def evidence(value: float | None) -> str:
     if value is None:
         return NOTHING
-    return "under 1" if value < 1 else f"over {_MOST_EVIDENCE:,}" if value > _MOST_EVIDENCE else f"{value:,.0f}"
+    if value > _MOST_EVIDENCE:
+        return f"over {compact(_MOST_EVIDENCE)}"
+    return "under 1" if value < 1 else f"{value:,.0f}"
 
 
 def glyph(code_point: int) -> str:

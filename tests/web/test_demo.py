@@ -19,7 +19,7 @@ def assert_shows_the_canary_in_hindi(section, demo):
     own, other = row_of(demo, "hi", CANARY), row_of(demo, "hi", ESTABLISHED)
     expect(section.locator("h1")).to_contain_text(f"{CANARY} in Hindi")
     figures = [f"{own['lavr']:.2%}", f"{other['lavr']:.2%}", f"{own['relative_change']:+,.0%}", own["affected_users"]]
-    expect(section.locator(".tiles dt + dd")).to_have_text([*map(str, figures), "over 1,000,000"])
+    expect(section.locator(".tiles dt + dd")).to_have_text([*map(str, figures), "over 1M"])
     interval = f"{own['relative_change_low']:+,.0%} to {own['relative_change_high']:+,.0%}"
     expect(section.locator(".tiles")).to_contain_text(interval)
     arabic = next(cause["violations"] for cause in demo.report["causes"] if cause["script"] == "Arabic")

@@ -73,9 +73,10 @@ def test_names_stay_text(page, site, clickhouse_url, tmp_path):
         *("--labels", "app"),
     )
     page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(site.url)
+    links = {link.text_content(): link.get_attribute("href") for link in page.locator(".matrix thead a").all()}
     for name in names:
-        page.goto(site.url)
-        page.locator(".matrix thead bdi").get_by_text(name, exact=True).click()
+        page.goto(f"{site.url}/{links[name]}")
         assert page.locator("h1 bdi").first.text_content() == name
         expect(page.locator(".breakdown bdi", has_text=markup)).to_have_count(1)
         assert page.locator("img").count() == 0
@@ -94,7 +95,8 @@ def test_fifty_languages_by_twenty_releases(page, site):
     page.goto(site.url)
     expect(page.locator(".matrix td a")).to_have_count(1000)
     page.locator(".matrix td").last.scroll_into_view_if_needed()
-    expect(page.locator(".matrix tbody th").last).to_be_in_viewport()
+    for headings in (".matrix tbody th", ".matrix thead th"):
+        expect(page.locator(headings).last).to_be_in_viewport()
     assert page.locator("html").evaluate("root => root.scrollWidth") == page.viewport_size["width"]
 
 
