@@ -94,9 +94,9 @@ def test_fifty_languages_by_twenty_releases(page, site):
     site.replay([{"ts": OLD, "release": f"r{n}", "languages": [tag]} for n in range(20) for tag in LANGUAGES])
     page.goto(site.url)
     expect(page.locator(".matrix td a")).to_have_count(1000)
-    page.locator(".matrix td").last.scroll_into_view_if_needed()
-    for headings in (".matrix tbody th", ".matrix thead th"):
-        expect(page.locator(headings).last).to_be_in_viewport()
+    page.locator(".scroll").evaluate("box => { box.scrollIntoView(); box.scrollTo(1e6, 1e6); }")
+    for cells in (".matrix td", ".matrix tbody th", ".matrix thead th"):
+        expect(page.locator(cells).last).to_be_in_viewport()
     assert page.locator("html").evaluate("root => root.scrollWidth") == page.viewport_size["width"]
 
 
