@@ -161,13 +161,13 @@ def race(name: str, scenario: Scenario, fault: Fault, runs: int, seed: int) -> R
 
 # With the runs of a full and of a quick benchmark.
 EXPERIMENTS: dict[str, tuple[Experiment, int, int]] = {
-    "healthy": (healthy, 400, 4),
-    "accounts": (accounts, 200, 4),
+    "healthy": (healthy, 150, 4),
+    "accounts": (accounts, 100, 4),
     "delays": (delays, 400, 3),
-    "ten-languages": (ten_languages, 40, 2),
-    "drift": (drift, 200, 2),
-    "fifty-languages": (fifty_languages, 300, 1),
-    "margin": (margin, 100, 2),
+    "ten-languages": (ten_languages, 20, 2),
+    "drift": (drift, 300, 2),
+    "fifty-languages": (fifty_languages, 150, 1),
+    "margin": (margin, 40, 2),
     "workers": (workers, 100, 1),
     "speed": (speed, 5, 1),
 }
