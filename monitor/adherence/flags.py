@@ -51,7 +51,7 @@ class FlagTable:
 
     def flags(self, codes: NDArray[np.uint32], sets: NDArray[np.intp], spans: NDArray[np.intp]) -> NDArray[np.uint16]:
         """The flags of each code point. `spans` cuts the codes into fewer than MOST_ROWS texts, one for each set."""
-        classes = self._class_of.take(codes)
+        classes = self._class_of.take(codes, mode="wrap")  # no index is out of range, and this mode checks fastest
         if classes.min() == _UNSEEN:
             self._add_classes(np.unique(codes[classes == _UNSEEN]).tolist())
             classes = self._class_of.take(codes)
@@ -63,7 +63,7 @@ class FlagTable:
             rows = self._row_of.take(sets)
         cells = np.repeat(rows * self._matrix.shape[1], spans)
         cells += classes
-        return self._matrix.take(cells)
+        return self._matrix.take(cells, mode="wrap")
 
     def _add_classes(self, codes: list[int]) -> None:
         for code in codes:

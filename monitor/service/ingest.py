@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _GATHER_SECONDS = 0.5
 _COMMIT_SECONDS = 1.5
 _HEARTBEAT_SECONDS = 10  # an empty commit says that the partitions are idle, not abandoned
-_LARGE_COMMIT = 500_000  # rows
+_LARGE_COMMIT = 100_000  # rows
 _INTRUDER_SECONDS = 30
 
 
