@@ -19,7 +19,7 @@ _FIXES = {
     "missing_field": _MAPPING,
     "wrong_type": _MAPPING,
     "bad_timestamp": "send ts as epoch milliseconds, or leave it out",
-    "no_settings": "check --settings-topic, and that both topics write user ids alike",
+    "no_settings": "check the settings, and that their user_id is written as the events' is and their ts is earlier",
     "no_language": "these users' settings name no language",
     "unknown_language": "give these tags an alphabet in [alphabets] (docs/rule.md)",
     **dict.fromkeys(("too_large", "too_deep", "too_many_users", "too_many_language_lists"), _LIMITS),
@@ -42,6 +42,16 @@ def of_events(reasons: Counter[str], problem: str) -> Iterator[Finding]:
         yield _share("join", "utterances have a usable language", utterances, unscored)
     elif rejected.total() < reasons.total():
         yield Finding("join", "fail", "every record is interim or a repeat: check is_final and event_id")
+
+
+def warning(reasons: Counter[str]) -> str:
+    """What to fix if most records could not be scored, else nothing."""
+    unusable = _with(reasons, "rejected") + _with(reasons, "unscored")
+    if unusable.total() <= reasons[""]:
+        return ""
+    [(reason, count)] = unusable.most_common(1)
+    share = unusable.total() / (unusable.total() + reasons[""])
+    return f"{share:.0%} of the records were not scored. {count:,} are {reason}: {_FIXES.get(reason, _MAPPING)}"
 
 
 def of_settings(records: int, rejected: int, problem: str) -> Finding:

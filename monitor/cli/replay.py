@@ -40,9 +40,10 @@ def main(
     Files are JSON Lines, CSV, TSV or Parquet, gzipped or not; `-` is standard input.
     """
     from monitor.adapters.files import read_chunks
-    from monitor.adapters.store.alerts import episodes
-    from monitor.cli.output import print_json, progress
-    from monitor.cli.tables import describe_records, print_alerts
+    from monitor.adapters.store.alerts import episodes, standings
+    from monitor.adapters.store.evidence import forget_conclusions
+    from monitor.cli.output import print_json, printable, progress
+    from monitor.cli.tables import describe_records, print_alerts, warn_of_unscored
     from monitor.service.replay import Replay, Summary, conclude, load_settings
 
     if [*events, settings].count("-") > 1:
@@ -63,16 +64,23 @@ def main(
             if not summary.reasons and not summary.counted_before:
                 click.echo(f"lavr: {click.format_filename(path)} holds no records", err=True)
             total.add(summary)
+        if total.counted_before and not total.reasons and not mix:
+            forget_conclusions(database)  # the same backtest again, perhaps with other detector settings
         with progress("minutes evaluated") as advance:
             conclude(database, setup, advance)
         alerts = episodes(database)
+        if (pin := setup.detector.baseline) and not standings(database, pin):
+            click.echo(printable(f"lavr: warning: the pinned baseline {pin!r} has no scored events"), err=True)
 
+    warn_of_unscored(total.reasons[""], total.by_reason())
     if as_json:
         history = [alert.as_json() for alert in alerts]
         print_json({"records": total.records(), "counted_before": total.counted_before, "alerts": history})
         return
-    before = f" Another {total.counted_before:,} had been counted before." if total.counted_before else ""
-    print(f"Records: {describe_records(total.records(), total.by_reason())}.{before}\n")
+    print(f"Records: {describe_records(total.records(), total.by_reason())}.")
+    if total.counted_before:
+        print(f"Another {total.counted_before:,} keep their earlier verdicts. To judge them anew, use a new store.")
+    print()
     if alerts or total.reasons[""] or total.counted_before:
         print_alerts(alerts)
     else:

@@ -39,7 +39,7 @@ def main(
     """Show LAVR for each language and release, against its baseline."""
     from monitor.cli.csv_output import print_csv
     from monitor.cli.output import print_json
-    from monitor.cli.tables import print_report
+    from monitor.cli.tables import print_report, warn_of_unscored
     from monitor.service.reporting import build_report
 
     if as_json + as_csv + bool(html) > 1:
@@ -51,6 +51,7 @@ def main(
     dimensions = [name for name in names if name not in ("", "language", "release")]
     with store.reading() as database:
         report = build_report(database, since, until, dimensions)
+    warn_of_unscored(report["records"]["scored"], report["reasons"])
     if as_json:
         print_json(report)
     elif as_csv:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -45,6 +46,17 @@ def print_report(report: Row, by: Sequence[str] = ()) -> None:
         cells = ([row["language"], row["script"], row["seems_to_speak"], f"{row['users']:,}"] for row in unset[:20])
         print_table(["set to", "writes", "seems to speak", "users"], cells, _FIGURES)
     print(f"\nRecords: {describe_records(report['records'], report['reasons'])}")
+
+
+def warn_of_unscored(scored: int, reasons: Sequence[Row]) -> None:
+    """On standard error, so that it also reaches someone who asked for JSON."""
+    from monitor.alerting.diagnosis import warning
+
+    counts = Counter({"": scored})
+    for row in reasons:
+        counts[row["reason"]] += row["records"]
+    if text := warning(counts):
+        print(f"lavr: warning: {text}", file=sys.stderr)
 
 
 def describe_records(records: Mapping[str, int], reasons: Sequence[Row]) -> str:

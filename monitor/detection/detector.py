@@ -91,6 +91,8 @@ class Detector:
         if last is not None and minute <= last.minute:
             raise ValueError(f"minute {minute} does not come after minute {last.minute}")
         now = state.now = Now(minute, last.clock + 1 if last else 1)
+        if last is not None and minute - last.minute > HOUR:
+            self._roster.note_gap()
         if state.pin != self._settings.baseline:
             self._pin(now)
         if last is not None and last.minute // HOUR != minute // HOUR:

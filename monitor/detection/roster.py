@@ -25,6 +25,7 @@ class State(Struct):
     pin: str | None = None
     now: Now | None = None
     utterances: float = 0.0
+    discounted: float = 0.0  # utterances of false starts, which are no longer among `utterances`
     releases: dict[str, Release] = field(default_factory=dict)
     drift: Drift = field(default_factory=Drift)
 
@@ -46,6 +47,15 @@ class Roster:
 
     def reorder(self) -> None:
         self._ranked.clear()
+
+    def note_gap(self) -> None:
+        """A few utterances before a long silence may come from a slow clock, so they earn no seniority."""
+        state = self._state
+        if state.discounted + state.utterances < _OPENING:
+            state.discounted, state.utterances = state.discounted + state.utterances, 0.0
+            for release in state.releases.values():
+                release.arrival = release.opening = 0.0
+            self.reorder()
 
     def admit(self, tallies: Mapping[str, Mapping[str, Tally]], now: Now) -> None:
         """Note who has traffic in this minute, by language and release, and who has now gone."""

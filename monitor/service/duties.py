@@ -8,7 +8,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from monitor.adapters.store import streams
+from monitor.adapters.store import evidence, streams
 from monitor.adapters.store.database import Database
 from monitor.adapters.store.sealing import seal
 from monitor.errors import UnavailableError
@@ -57,7 +57,8 @@ def store_duties(database: Database, setup: Setup, stream: Callable[[], str]) ->
         nonlocal last_minute, last_pass
         closed = streams.closed_until(database, stream(), _GRACE_SECONDS)
         if closed and (closed // 60 != last_minute or time.monotonic() > last_pass + _REVISIT_SECONDS):
-            evaluate(database, setup.detector, closed // 60)
+            # Old records can move `closed` back, but must not bring back old standings.
+            evaluate(database, setup.detector, max(closed // 60, evidence.evaluated_until(database)))
             last_minute, last_pass = closed // 60, time.monotonic()
 
     return [

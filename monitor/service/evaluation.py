@@ -27,8 +27,11 @@ _END_OF_TIME = 2**32 // 60 - 60
 def evaluate(
     database: Database, settings: Settings, until: int | None = None, advance: Callable[[int], None] = lambda _: None
 ) -> None:
-    """Evaluate the epoch minutes before `until`, or all that are stored. Records alerts and standings."""
-    stop = _END_OF_TIME if until is None else until
+    """Evaluate the epoch minutes before `until`, or all that are stored. Records alerts and standings.
+
+    A few records dated in the future wait for their time, or they could make a release look fresh, or gone.
+    """
+    stop = min(_END_OF_TIME if until is None else until, evidence.horizon(database) or _END_OF_TIME)
     resumed = _resume_point(database, stop // 60, live=until is not None)
     state = "" if resumed is None else evidence.state(database, resumed)
     first_hour = resumed + 1 if state and resumed is not None else 0

@@ -72,6 +72,24 @@ def test_a_mistake_in_the_command_does_not_use_up_the_file(store, tmp_path):
     assert ask("replay", events, "--settings", settings, *store)["records"]["scored"] == 1
 
 
+def test_user_ids_that_do_not_join_are_a_warning_that_names_the_field(store, tmp_path):
+    events = write_lines(tmp_path / "events", [event(n) for n in range(10)])
+    replay = lavr("replay", events, "--settings", write_lines(tmp_path / "settings", german(1)), *store)
+    for result in (replay, lavr("report", *store, "--json")):
+        assert "90% of the records were not scored" in result.stderr
+        assert "user_id" in result.stderr
+
+
+def test_a_second_replay_backtests_other_detector_settings(store, tmp_path):
+    events = write_lines(
+        tmp_path / "events", in_order(traffic("a", range(130), 0.2), traffic("b", range(5, 130), 0.01))
+    )
+    assert ask("replay", events, *store)["alerts"] == []
+    pinned = ask("replay", events, *store, "--baseline", "b")["alerts"]
+    assert (pinned[0]["release"], pinned[0]["fired_at"][:13]) == ("a", "2026-01-01T00")
+    assert "'typo' has no scored events" in lavr("replay", events, *store, "--baseline", "typo").stderr
+
+
 def test_rates_under_different_rules_are_kept_apart(store, tmp_path):
     lavr("replay", write_lines(tmp_path / "a", traffic("old", range(60), 0.02)), *store)
     lavr("replay", write_lines(tmp_path / "b", traffic("new", range(30, 60), 0.5)), *store, "--rule", "literal")

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import orjson
 import pytest
@@ -8,7 +10,6 @@ from monitor.adapters.store.server import Server
 from monitor.counting.counter import Counter, Pipeline, Run
 from monitor.counting.event_ids import RecentIds
 from monitor.records.batches import Raw
-from tests.support.streams import DAY, START
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ class Writer:
         start = self.log.positions.get(("s", partition), 0) if start is None else start
         raw = Raw([orjson.dumps({"languages": ["de"]} | event) for event in events])
         runs = [Run(partition, start + np.arange(len(events)), RecentIds(100))]
-        tally = self.counter.count(self.counter.decode(raw, START + 100 * DAY), "s", runs)
+        tally = self.counter.count(self.counter.decode(raw, time.time_ns() // 1_000_000), "s", runs)
         return Commit([Range("s", partition, start, start + len(events))], [tally])
 
     def store(self, events, **where):

@@ -55,9 +55,27 @@ def test_a_timestamp_far_ahead_neither_hides_what_follows_nor_resolves_it(databa
     assert [(severity, resolved) for _, severity, _, resolved in story(database)] == [("warn", None), ("page", None)]
 
 
+def test_a_device_with_a_fast_clock_cannot_make_a_release_look_gone(database, writer):
+    tomorrow = int(time.time()) * 1000 + DAY
+    strays = [event(1, ts=tomorrow + minute * MINUTE, release="old") for minute in range(20)]
+    writer().store(in_order(OLD[:6000], NEW, strays))
+    evaluate(database, Settings())
+    assert [(severity, resolved) for _, severity, _, resolved in story(database)] == [("warn", None), ("page", None)]
+
+
+def test_a_device_with_a_slow_clock_cannot_make_the_canary_the_baseline(database, writer):
+    strays = [event(1, ts=START - DAY + second * 1000, release="new") for second in range(50)]
+    writer().store(in_order(OLD, NEW, strays))
+    evaluate(database, Settings())
+    assert [(release, severity) for release, severity, *_ in story(database)] == [("new", "warn"), ("new", "page")]
+
+
 def test_minutes_close_with_the_slowest_partition_that_has_traffic(database, writer):
-    def report(*partitions):
-        ranges = [Range("s", number, 0, 0, event_time=at, idle=idle) for number, (at, idle) in enumerate(partitions)]
+    def report(*partitions, lag=1):
+        ranges = [
+            Range("s", number, 0, 0, lag=lag * (not idle), event_time=at, idle=idle)
+            for number, (at, idle) in enumerate(partitions)
+        ]
         log.append(Commit(ranges, []))
         return closed_until(database, "s", grace=5)
 
@@ -65,4 +83,5 @@ def test_minutes_close_with_the_slowest_partition_that_has_traffic(database, wri
     assert closed_until(database, "s", grace=5) is None
     assert report((now, False), (now - 900, False), (now - 7200, True)) == now - 905
     assert report((now, False), (now + 86_400, False), (0, True)) == now - 5
+    assert report((now, False), (now - 900, False), (0, True), lag=0) >= now - 65
     assert report((now - 900, True), (now - 900, True), (0, True)) >= now - 5

@@ -19,6 +19,7 @@ from aiokafka.protocol.types import Boolean, CompactArray, CompactString, Int16,
 
 from monitor.adapters.kafka.records import Records, Wanted
 
+PIECE_RECORDS = 3000
 _CLOSE_SECONDS = 2
 _CACHED_RECORDS = 500  # turned into columns while they are still in the processor's cache
 
@@ -30,12 +31,12 @@ class Fetched:
     start: int
     next: int
     records: Records
-    size: int  # in bytes, as sent
+    size: int  # bytes as sent; a fetch's last piece has them all
 
 
 @dataclass(frozen=True)
 class WholeFetches:
-    """As a consumer's `value_deserializer`, makes `getmany` give one Fetched for each partition."""
+    """As a consumer's `value_deserializer`, makes `getmany` give a few Fetched in place of many records."""
 
     wanted: Wanted
 
@@ -50,23 +51,31 @@ class _Records(fetcher.PartitionRecords):  # type: ignore[misc]
         return self._unpack_whole(self._value_deserializer.wanted) if whole else super()._unpack_records()
 
     def _unpack_whole(self, wanted: Wanted) -> Iterator[Fetched]:
+        while self._records.has_next():
+            yield self._next_piece(wanted)
+
+    def _next_piece(self, wanted: Wanted) -> Fetched:
+        """Whole batches, until they hold PIECE_RECORDS. What is left stays compressed until it is asked for."""
         start = stop = self.next_fetch_offset
         parts: list[Records] = []
         parsed: list[Any] = []
-        for batch in iter(self._records.next_batch, None):
+        count = 0
+        while count < PIECE_RECORDS and (batch := self._records.next_batch()) is not None:
             if not batch.validate_crc():
                 raise CorruptRecordException(f"a batch of {self._tp} fails its checksum")
             if self._holds_committed_records(batch):
                 parsed += batch
             if len(parsed) >= _CACHED_RECORDS:
                 parts.append(Records.of(parsed, wanted))
+                count += len(parsed)
                 parsed.clear()
             stop = batch.next_offset
         if parsed or not parts:
             parts.append(Records.of(parsed, wanted))
         self.next_fetch_offset = stop
+        size = self._records.size_in_bytes() * (not self._records.has_next())
         # A fetch begins with a whole batch, which may begin before the offset that was asked for.
-        yield Fetched(start, stop, Records.join(parts).within(start, stop), self._records.size_in_bytes())
+        return Fetched(start, stop, Records.join(parts).within(start, stop), size)
 
     def _holds_committed_records(self, batch: Any) -> bool:
         if not batch.is_transactional:

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 20_000  # a batch ends with the fetch that passes either figure
 BATCH_BYTES = 16_000_000
+_PIECES = 10  # at a time, which bounds a batch however well its records compress
 _COMMIT_SECONDS = 2
 
 
@@ -141,11 +142,12 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
         with kafka_errors():
             try:
                 async with asyncio.timeout(seconds + 1):  # getmany waits out a rebalance, however long
-                    fetches = await self._consumer.getmany(timeout_ms=seconds * 1000)
+                    fetches = await self._consumer.getmany(timeout_ms=seconds * 1000, max_records=_PIECES)
             except (errors.OffsetOutOfRangeError, errors.NoOffsetForPartitionError, TimeoutError):
                 raise OutOfPlace from None
-        for partition, [fetched] in fetches.items():
-            if self._expected is None or self._expected.get(partition.partition) != fetched.start:
+        pieces = [(partition.partition, fetched) for partition, some in fetches.items() for fetched in some]
+        for number, fetched in pieces:
+            if self._expected is None or self._expected.get(number) != fetched.start:
                 raise OutOfPlace
-            self._expected[partition.partition] = fetched.next
-        return [(partition.partition, fetched) for partition, [fetched] in fetches.items()]
+            self._expected[number] = fetched.next
+        return pieces

@@ -42,6 +42,8 @@ class Embedded(Database):
     shared = False
 
     def __init__(self, directory: Path, patience: float = _PATIENCE_SECONDS) -> None:
+        if "?" in str(directory.resolve()):  # the engine would take the rest for its options
+            raise InputError(f"the path of an embedded store cannot hold a '?': {directory.resolve()}")
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._directory = directory
         self._lock = _lock(directory, patience)

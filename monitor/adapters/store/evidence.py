@@ -15,6 +15,8 @@ from monitor.detection.counts import Counts
 Periods = dict[int, dict[str, list[Counts]]]  # by minute or hour, then by rule
 Seen = Mapping[str, int]  # records by release
 
+_CLOCK_SLACK_SECONDS = 180
+_STRAY_SHARE = 0.02
 _HEARD = "(outcome = 'scored' OR reason = 'empty') AND release != {other:String}"
 _COUNTS = f"""
 SELECT intDiv(toUInt32(time), {{step:UInt32}}) AS period, rule, language, release, sum(utterances), sum(violations),
@@ -47,6 +49,29 @@ def heard(database: Database, start: int, stop: int) -> dict[int, Seen]:
     WHERE {_SPAN} AND {_HEARD} GROUP BY hour ORDER BY hour"""
     rows = database.rows(query, start=start * 3600, stop=min(stop * 3600, 2**32 - 1), other=OTHER)
     return {row["hour"]: row["seen"] for row in rows}
+
+
+def horizon(database: Database) -> int | None:
+    """The minute from which records are taken for strays from fast clocks. None if there are none, or too many."""
+    query = f"""
+    WITH toStartOfMinute(now()) + {_CLOCK_SLACK_SECONDS} AS soon
+    SELECT intDiv(toUInt32(soon), 60) AS minute, sum(records) AS ahead
+    FROM minute_counts WHERE time >= soon AND {_HEARD}"""
+    [row] = database.rows(query, other=OTHER)
+    total = row["ahead"] and database.value(f"SELECT sum(records) FROM hour_counts WHERE {_HEARD}", other=OTHER)
+    return int(row["minute"]) if row["ahead"] < _STRAY_SHARE * total else None
+
+
+def evaluated_until(database: Database) -> int:
+    """The minute that evaluation has reached, or the present one if that is earlier."""
+    return int(database.value("SELECT intDiv(toUInt32(least(max(last_seen) + 60, now())), 60) FROM standings"))
+
+
+def forget_conclusions(database: Database) -> None:
+    """Make the next evaluation start from nothing, unless minutes that it would need have expired."""
+    if database.value("SELECT (SELECT sum(records) FROM minute_counts) = (SELECT sum(records) FROM hour_counts)"):
+        for table in ("checkpoints", "alert_versions", "standing_versions"):
+            database.execute(f"TRUNCATE TABLE {table}")
 
 
 def evaluated(database: Database, start: int) -> dict[int, Seen]:

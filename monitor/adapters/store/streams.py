@@ -39,14 +39,16 @@ def established_releases(database: Database, limit: int) -> dict[str, int]:
 def closed_until(database: Database, stream: str, grace: int) -> int | None:
     """The epoch second up to which every partition of a topic has delivered, or None if none has reported.
 
-    A partition with traffic has delivered up to the time of its latest records. An idle one holds nothing back
-    while its worker keeps saying so.
+    A partition with traffic has delivered up to the time of its latest records, but is waited for only a minute if
+    it has no more to read. An idle one holds nothing back while its worker keeps saying so.
     """
     query = """
     SELECT count() AS partitions, toUInt32(now()) AS now, toUInt32(max(event_time)) AS latest,
-        minIfOrNull(toUInt32(if(idle, reported, event_time)), NOT idle OR reported < now - 30) AS slowest
+        minIfOrNull(toUInt32(multiIf(idle, reported, lag > 0, event_time, greatest(event_time, reported - 60))),
+            NOT idle OR reported < now - 30) AS slowest
     FROM (
-        SELECT argMax(event_time, seq) AS event_time, argMax(idle, seq) AS idle, max(stored_at) AS reported
+        SELECT argMax(event_time, seq) AS event_time, argMax(idle, seq) AS idle, argMax(lag, seq) AS lag,
+            max(stored_at) AS reported
         FROM logged_ranges WHERE stream = {stream:String} AND seq + 2000 > (SELECT max(seq) FROM commits)
         GROUP BY partition
     )"""
