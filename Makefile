@@ -3,13 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint services bench constraints
+.PHONY: demo test test-lts lint services bench constraints
 
 demo: .venv/.installed
 	$(BIN)/lavr demo $(ARGS)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+
+# The schema, the demo, the pages and the panels on the ClickHouse version that docker-compose.yml pins.
+test-lts: .venv/.installed-dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --upgrade --target .venv/lts chdb-core==26.3.0
+	PYTHONPATH=$(CURDIR)/.venv/lts TEST_EMBEDDED=1 $(BIN)/pytest -k 'test_demo.py or demos_figures or test_recipes.py or test_replay.py'
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

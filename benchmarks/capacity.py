@@ -52,10 +52,17 @@ def users(directory: Path, kafka: Kafka, options: argparse.Namespace) -> None:
     topics = kafka.create_inputs(partitions=8)
     kafka.produce(topics[1], records('{"user_id": "%(user)s", "languages": ["%(tag)s", "en"]}'), COMPRESSED)
     kafka.produce(topics[0], records('{"user_id": "%(user)s", "release": "r1", "text": "call home"}'), COMPRESSED)
-    began, process = time.monotonic(), worker(directory, kafka, topics, "--data", directory / "store")
+    with ClickHouse(directory / "clickhouse") as server:
+        for store in (("--data", directory / "store"), ("--clickhouse", server.database_url())):
+            _hold_users(worker(directory, kafka, topics, *store, "--group", store[0].strip("-")), options)
+
+
+def _hold_users(process: Worker, options: argparse.Namespace) -> None:
+    began = time.monotonic()
     with ExitStack() as stack:
         stack.callback(process.start(wait=False).kill)
         process.wait_ready(600)
+        print("embedded store" if "--data" in process.command else "server")
         print(f"{options.users:,} users: ready in {time.monotonic() - began:.0f} s, holding {memory(process):,.0f} MB")
         wait_for(lambda: process.metric("lavr_records_total", outcome="scored") == options.users, 600, 0.5)
         print(f"after an event from each: {memory(process):,.0f} MB, at most {memory(process, 'VmHWM'):,.0f} MB")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -61,6 +62,7 @@ class _WithoutPandas:
 
 def main() -> NoReturn:
     sys.meta_path.insert(0, _WithoutPandas())
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # pyarrow's own pool holds 30 MB more
     try:
         sys.exit(lavr.main(prog_name="lavr", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -10,7 +10,7 @@ from monitor.records.batches import NO_TIME
 
 NO_SETTINGS = -1
 _ALWAYS = 1  # the start of a version that gives no time; 0 marks a user without any version
-_VERSION = np.dtype([("since", np.int64), ("profile", np.int32), ("earlier", np.int32)])
+_VERSION = np.dtype([("since", np.int64), ("profile", np.int32)])
 
 
 class Preferences:
@@ -18,7 +18,8 @@ class Preferences:
 
     def __init__(self, capacity: int) -> None:
         self._versions = np.zeros(2 * capacity + 2, _VERSION)  # takes memory only as it fills
-        self._since, self._profile, self._earlier = (self._versions[name] for name in _VERSION.names or ())
+        self._since, self._profile = self._versions["since"], self._versions["profile"]
+        self._earlier = np.zeros(self._versions.size, np.int32)  # apart, since most users have no earlier version
         self._spare = capacity + 1  # where the next superseded version goes
 
     def change(
@@ -44,9 +45,12 @@ class Preferences:
         """The profile in force for each user at each time, or NO_SETTINGS."""
         versions = self._versions.take(rows)
         looking = np.flatnonzero(versions["since"] > np.maximum(ts, _ALWAYS))
+        places = rows[looking]
         while looking.size:
-            versions[looking] = earlier = self._versions.take(versions["earlier"][looking])
-            looking = looking[earlier["since"] > np.maximum(ts[looking], _ALWAYS)]
+            places = self._earlier[places].astype(np.int64)
+            versions[looking] = self._versions.take(places)
+            too_new = self._since[places] > np.maximum(ts[looking], _ALWAYS)
+            looking, places = looking[too_new], places[too_new]
         return np.where(versions["since"] == 0, np.int32(NO_SETTINGS), versions["profile"])
 
     def _insert(self, at: int, profile: int, since: int) -> None:
@@ -60,9 +64,9 @@ class Preferences:
             self._profile[at] = profile
             return
         if self._since[at] > since:
-            self._versions[self._spare] = (since, profile, 0)
-            self._earlier[at] = self._spare
+            self._versions[self._spare] = (since, profile)
         else:
-            self._versions[self._spare] = self._versions[at]
-            self._versions[at] = (since, profile, self._spare)
+            self._versions[self._spare], self._earlier[self._spare] = self._versions[at], self._earlier[at]
+            self._versions[at] = (since, profile)
+        self._earlier[at] = self._spare
         self._spare += 1
