@@ -38,11 +38,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        name = cmd_name.replace("-", "_")
-        try:
-            command: click.Command = import_module(f"{__name__}.{name}").main
-        except ModuleNotFoundError:
-            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").main
         return command
 
 
