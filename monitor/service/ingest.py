@@ -104,9 +104,7 @@ class Ingest:
             with suppress(OutOfPlace):
                 await self._resume(session)
                 while not self._stopping:
-                    batch = await session.reader.read(_GATHER_SECONDS, until=self._targets)
-                    await self._settings.catch_up(session.cluster)
-                    self._require_languages(session.assignment.count(batch))
+                    await self._count_batch(session)
                     if self._commit_is_due(session):
                         await self._commit(session)
             if session.assignment.moved:
@@ -127,6 +125,11 @@ class Ingest:
         self._status.partitions.set(len(mine))
         self._status.obstacles.pop("group", None)
         log.info("reading %d of the %d partitions of %s", len(mine), topic.partitions, topic.name)
+
+    async def _count_batch(self, session: _Session) -> None:
+        batch = await session.reader.read(_GATHER_SECONDS, until=self._targets)
+        await self._settings.catch_up(session.cluster)
+        self._require_languages(session.assignment.count(batch))
 
     def _commit_is_due(self, session: _Session) -> bool:
         if self._targets is not None and session.reader.reached(self._targets):
