@@ -16,6 +16,7 @@ from monitor.adherence.loops import looping
 from monitor.adherence.markers import read_output
 from monitor.adherence.rule import CAUSES, DEFAULT, Profile, Rule
 from monitor.adherence.scan import SCRIPTS, Scan, scan
+from monitor.adherence.sieve import Sieve
 from monitor.adherence.tags import LONGEST_TAG
 
 __all__ = ["CAUSES", "SCRIPTS", "Judge", "Verdicts"]
@@ -55,6 +56,7 @@ class Judge:
         self.rule = rule
         self.profiles: list[Profile] = []
         self._table = FlagTable(rule)
+        self._sieve = Sieve(self._table)
         self._ids: dict[tuple[str, ...], int] = {}
         self._facts = array("q")  # three for each profile: usable, its set of alphabets, its row of _CONTENT_SIGNALS
         self._table.set_id(rule.profile(["en"]).alphabets)  # set 0 stands in where a profile has none
@@ -81,7 +83,7 @@ class Judge:
         """Judge each text against its profile. `detected` holds the languages that the model says it heard."""
         facts = np.frombuffer(self._facts, np.intp).reshape(-1, 3).take(profiles, axis=0)
         usable, sets, content_rows = facts[:, 0].astype(bool), facts[:, 1], facts[:, 2]
-        found = scan(self._table, texts, sets)
+        found = scan(self._sieve, texts, sets)
         sample = slice(None, None, _stride(found.length))
         loops = _looping(texts[sample], found.flags[sample])
         declarations = self._read_again(found, texts, sets, usable)
@@ -127,7 +129,7 @@ class Judge:
                 declarations[index] = declared
         if transcripts:
             changed = np.fromiter(transcripts, np.intp)
-            found.replace(changed, scan(self._table, list(transcripts.values()), sets[changed]))
+            found.replace(changed, scan(self._sieve, list(transcripts.values()), sets[changed]))
         return declarations
 
     def _declared_other(

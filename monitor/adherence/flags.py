@@ -35,7 +35,7 @@ class FlagTable:
         self._own_flags = [0]  # of each class, whatever the alphabets
         self._causes: dict[Alphabet, NDArray[np.uint8]] = {}  # of each class
         self._set_ids: dict[frozenset[Alphabet], int] = {}
-        self._sets: list[frozenset[Alphabet]] = []
+        self.sets: list[frozenset[Alphabet]] = []
         self._row_of = np.zeros(1, np.intp)  # by set
         self._forget_rows()
 
@@ -43,9 +43,9 @@ class FlagTable:
         """Number a set of alphabets, which must not be empty."""
         key = frozenset(alphabets)
         if key not in self._set_ids:
-            self._set_ids[key] = len(self._sets)
-            self._sets.append(key)
-            if len(self._sets) > len(self._row_of):
+            self._set_ids[key] = len(self.sets)
+            self.sets.append(key)
+            if len(self.sets) > len(self._row_of):
                 self._row_of = np.concatenate([self._row_of, np.zeros_like(self._row_of)])
         return self._set_ids[key]
 
@@ -90,7 +90,7 @@ class FlagTable:
     def _add_rows(self, sets: list[int]) -> None:
         own_flags = np.array(self._own_flags, np.uint16)
         for row, set_id in enumerate(sets, start=self._used_rows):
-            causes = np.minimum.reduce([self._causes_under(alphabet) for alphabet in self._sets[set_id]])
+            causes = np.minimum.reduce([self._causes_under(alphabet) for alphabet in self.sets[set_id]])
             self._matrix[row] = CAUSE_FLAGS.take(causes) | own_flags
             self._row_of[set_id] = row
         self._used_rows += len(sets)

@@ -11,7 +11,7 @@ from monitor.adherence.repetition import GAPS, LONGEST_PHRASE, TIMES, repeats
 from monitor.adherence.scan import code_points
 
 _WORTH_FILTERING = range(2_000, 100_000)  # characters: fewer do not repay its time, and more its memory
-_PROBES = np.arange(1, 5)[:, None]
+_PROBES = np.arange(1, 5)[:, None] / 5  # of a period: spread out, so that one recurring word does not match them all
 _IS_GAP = np.zeros(sys.maxunicode + 1, bool)
 _IS_GAP[code_points(GAPS)] = True
 
@@ -26,7 +26,7 @@ def looping(transcripts: list[str]) -> NDArray[np.bool_]:
 
 
 def _suspects(texts: list[str]) -> list[int]:
-    """The texts in which, without gaps, every p-th character is the same four times and so are those after it."""
+    """The texts in which, without gaps, every p-th character is the same four times and a few between recur too."""
     lengths = np.fromiter(map(len, texts), np.intp, len(texts))
     codes = code_points("".join(texts))
     positions = (~_IS_GAP.take(codes)).nonzero()[0]
@@ -35,7 +35,7 @@ def _suspects(texts: list[str]) -> list[int]:
     hits = [_four_running(plain[::period]) for period in periods.tolist()]
     period = np.repeat(periods, list(map(len, hits)))
     starts = np.concatenate(hits) * period
-    probes = starts + _PROBES % period
+    probes = starts + (_PROBES * period).astype(np.intp)
     likely = starts[(plain[probes] == plain[probes + period]).all(axis=0)]
     return sorted(set(lengths.cumsum().searchsorted(positions[likely], side="right").tolist()))
 

@@ -1,4 +1,4 @@
-"""Read many texts in one numpy pass, as they stand: no marker is removed and nothing is normalised."""
+"""Read many texts with numpy, as they stand: no marker is removed and nothing is normalised."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from monitor.adherence.characters import reportable, script_name
 from monitor.adherence.flags import CAUSE_FLAGS, MOST_ROWS, OFFENDS, FlagTable
 from monitor.adherence.rule import CAUSES
+from monitor.adherence.sieve import Sieve
 from monitor.adherence.tables import unicode
 
 SCRIPTS = ("", *unicode().scripts.values())
@@ -32,31 +33,37 @@ class Scan(NamedTuple):
     script: NDArray[np.uint8]
     characters: NDArray[np.uint32]
 
+    @classmethod
+    def of(cls, length: NDArray[np.intp], flags: NDArray[np.uint16]) -> Scan:
+        """With no offenders yet."""
+        cause, script = np.zeros((2, len(length)), np.uint8)
+        return cls(length, flags, cause, script, np.zeros((len(length), 3), np.uint32))
+
     def replace(self, indexes: NDArray[np.intp], other: Scan) -> None:
         """Take all but the length of some texts from another scan."""
         self.flags[indexes], self.cause[indexes] = other.flags, other.cause
         self.script[indexes], self.characters[indexes] = other.script, other.characters
 
 
-def scan(table: FlagTable, texts: list[str], sets: NDArray[np.intp]) -> Scan:
+def scan(sieve: Sieve, texts: list[str], sets: NDArray[np.intp]) -> Scan:
     """Scan each text against the set of alphabets that `sets` gives for it."""
-    count = len(texts)
-    length = np.fromiter(map(len, texts), np.intp, count)
-    spans = length + 1  # a space follows each text, so that none is empty
-    ends = spans.cumsum()
-    found = Scan(
-        length,
-        np.zeros(count, np.uint16),
-        np.zeros(count, np.uint8),
-        np.zeros(count, np.uint8),
-        np.zeros((count, 3), np.uint32),
-    )
+    length = np.fromiter(map(len, texts), np.intp, len(texts))
+    masks, words = sieve.masks(sets), np.empty(len(texts), np.uint64)
+    for piece, codes, starts in _pieces(texts, length):
+        words[piece] = sieve.words(codes, starts)
+    found = Scan.of(length, sieve.flags(words))
+    left = (words & masks == 0).nonzero()[0]
+    if len(left):
+        doubtful = [texts[index] for index in left.tolist()]
+        found.replace(left, _find_offenders(sieve.table, doubtful, sets[left], length[left]))
+    return found
+
+
+def _find_offenders(table: FlagTable, texts: list[str], sets: NDArray[np.intp], length: NDArray[np.intp]) -> Scan:
+    found = Scan.of(length, np.zeros(len(texts), np.uint16))
     offending: list[tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]] = []
-    for piece in _pieces(ends):
-        codes = code_points(" ".join([*texts[piece], ""]))
-        flags = table.flags(codes, sets[piece], spans[piece])
-        starts = ends[piece] - spans[piece]
-        starts -= starts[0]
+    for piece, codes, starts in _pieces(texts, length):
+        flags = table.flags(codes, sets[piece], length[piece] + 1)
         np.bitwise_or.reduceat(flags, starts, out=found.flags[piece])
         violating = (found.flags[piece] >= OFFENDS).nonzero()[0]
         if len(violating):
@@ -73,12 +80,15 @@ def code_points(text: str) -> NDArray[np.uint32]:
     return np.array([text]).view(np.uint32)
 
 
-def _pieces(ends: NDArray[np.intp]) -> Iterator[slice]:
-    start = 0
-    while start < len(ends):
-        stop = min(int(ends.searchsorted(ends[start] + _PIECE_CHARACTERS)), start + _PIECE_TEXTS)
-        yield slice(start, stop)
-        start = stop
+def _pieces(texts: list[str], length: NDArray[np.intp]) -> Iterator[tuple[slice, NDArray[np.uint32], NDArray[np.intp]]]:
+    """Some texts at a time: their code points, and where each starts. A space follows each, so that none is empty."""
+    ends = (length + 1).cumsum()
+    starts = ends - length - 1
+    first = 0
+    while first < len(texts):
+        stop = min(int(ends.searchsorted(ends[first] + _PIECE_CHARACTERS)), first + _PIECE_TEXTS)
+        yield slice(first, stop), code_points(" ".join([*texts[first:stop], ""])), starts[first:stop] - starts[first]
+        first = stop
 
 
 def _describe(found: Scan, codes: NDArray[np.uint32], flags: NDArray[np.uint16], counts: NDArray[np.intp]) -> None:

@@ -19,6 +19,7 @@ from monitor.adherence.normal_form import nfc
 from monitor.adherence.reader import usual_characters
 from monitor.adherence.repetition import repeats
 from monitor.adherence.signals import REPETITION, SIGNALS, content_of
+from monitor.adherence.tables import cldr
 
 RULES = [
     Rule(),
@@ -155,6 +156,23 @@ def test_batches_agree_when_the_table_of_rows_overflows(monkeypatch):
     judge = Judge()
     for seed in range(30):
         assert_batch_agrees(judge, list(random_rows(seed, 40)))
+
+
+def test_batches_agree_with_more_alphabets_than_the_sieve_has_bits():
+    judge, chance = Judge(), random.Random(4)
+    listed = [(tag, letters) for tag, letters in cldr().letters.items() if letters]
+    for start in range(0, 120, 20):
+        rows = [
+            ("".join(chance.choices(chance.choice([letters, "abc", chance.choice(listed)[1]]), k=4)), (tag,), None)
+            for tag, letters in listed[: start + 20] * 5
+        ]
+        assert_batch_agrees(judge, rows)
+    assert len({profile.alphabets for profile in judge.profiles}) > 64
+
+
+def test_a_batch_agrees_when_one_text_brings_many_new_characters():
+    syllables = "".join(map(chr, range(0xAC00, 0xD7A4)))
+    assert_batch_agrees(Judge(), [(syllables, ("ko",), None), (syllables + "я", ("ko",), None)])
 
 
 def test_repetition_agrees_with_a_backtracking_pattern():
