@@ -138,6 +138,13 @@ def test_sql_reads_and_cannot_write(store, tmp_path):
     assert "\x1b" not in lavr("report", *store).stdout
 
 
+def test_output_is_utf8_in_any_locale(store, tmp_path):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    ask("replay", write_lines(tmp_path / "events", [event(1, languages="de", release="größer")]), *store)
+    assert "größer" in lavr("report", *store, env=ascii_only).stdout
+    assert "größer" in lavr("report", "--csv", *store, env=ascii_only).stdout
+
+
 def test_the_demo_finds_its_regression_and_nothing_else():
     demo = ask("demo")
     assert [(a["release"], a["language"], a["severity"], a["script"]) for a in demo["alerts"]] == [
