@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from struct import Struct
 from typing import Any
 
 import aiokafka.client
@@ -25,9 +25,8 @@ from monitor.adapters.kafka.records import Records, Wanted
 PIECE_RECORDS = 3000
 _CLOSE_SECONDS = 2
 _CACHED_RECORDS = 500  # turned into columns while they are still in the processor's cache
-_BATCH_HEAD = struct.Struct(">8xi5xI")  # the length of all that follows its own field, and the checksum
+_BATCH_HEAD = Struct(">8xi5xI")  # the length of all that follows its own field, and the checksum
 _BEFORE_LENGTH = 12
-_LARGE_BATCH = 1000  # bytes
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,7 @@ class _Batches(MemoryRecords):  # type: ignore[misc]
         """Call it once for each batch, in order. aiokafka has the last word, as it knows the older formats."""
         length, checksum = _BATCH_HEAD.unpack_from(self._data, start := self._at)
         self._at += _BEFORE_LENGTH + length
-        if length > _LARGE_BATCH and crc32c(self._data[start + _BATCH_HEAD.size : self._at]) == checksum:
-            return True
-        return bool(batch.validate_crc())
+        return crc32c(self._data[start + _BATCH_HEAD.size : self._at]) == checksum or bool(batch.validate_crc())
 
 
 class _Records(fetcher.PartitionRecords):  # type: ignore[misc]
