@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.adapters.kafka.protocol import Fetched
+from monitor.adapters.kafka.internals.fetches import Fetched
 from monitor.adapters.kafka.records import Records
 from monitor.adapters.store.log import Commit, Range
 from monitor.counting.counter import Counter, Run

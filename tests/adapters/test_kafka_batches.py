@@ -4,7 +4,7 @@ from aiokafka.consumer import fetcher
 from aiokafka.errors import CorruptRecordException
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 
-from monitor.adapters.kafka.protocol import WholeFetches
+from monitor.adapters.kafka.internals.fetches import WholeFetches
 from monitor.adapters.kafka.records import Wanted
 
 VALUES = [b"small", b"large" * 1000, b"small again", b"large again" * 1000]

@@ -14,7 +14,7 @@ from tests.support.streams import ask, refusal, traffic
 @pytest.mark.parametrize("mechanism", ["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"])
 def test_kafka_login_over_tls(own_kafka, store, tmp_path, mechanism):
     events, settings = own_kafka.create_inputs()
-    own_kafka.produce(events, traffic("r1", range(1), 0))
+    own_kafka.produce(events, traffic("r1", range(100), 0))  # a fetch spans many TLS records
     (tmp_path / "password").write_text(f"{own_kafka.password}\n")
     run = "run", *store, "--until-caught-up", "--events-topic", events, "--settings-topic", settings, "--group", events
     login = "--kafka", own_kafka.secure_address, "--kafka-username", own_kafka.username, "--kafka-mechanism", mechanism
@@ -23,7 +23,7 @@ def test_kafka_login_over_tls(own_kafka, store, tmp_path, mechanism):
         assert "hunter2" not in refusal(*run, *login, *trust, env={"LAVR_KAFKA_PASSWORD": "hunter2"})
         assert "TLS" in refusal(*run, *login, *password, "--kafka-tls")
     assert lavr(*run, *login, *trust, *password).returncode == 0
-    assert ask("report", *store)["records"]["scored"] == 40
+    assert ask("report", *store)["records"]["scored"] == 4_000
 
 
 def test_clickhouse_password_over_tls(own_clickhouse, tmp_path):

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from aiokafka import AIOKafkaClient, AIOKafkaConsumer, TopicPartition, errors
 
 from monitor.adapters.kafka.broker import Broker
-from monitor.adapters.kafka.protocol import DescribeTopic, close
+from monitor.adapters.kafka.internals.closing import close
+from monitor.adapters.kafka.internals.metadata import DescribeTopic
 from monitor.errors import InputError, UnavailableError
 
 _REFUSALS = (

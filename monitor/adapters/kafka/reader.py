@@ -12,7 +12,8 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Topic, kafka_errors
-from monitor.adapters.kafka.protocol import Fetched, WholeFetches, close
+from monitor.adapters.kafka.internals.closing import close
+from monitor.adapters.kafka.internals.fetches import Fetched, WholeFetches
 from monitor.adapters.kafka.records import Wanted
 
 log = logging.getLogger(__name__)

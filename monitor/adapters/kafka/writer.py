@@ -11,7 +11,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from monitor.adapters.kafka.broker import Broker
 from monitor.adapters.kafka.cluster import Cluster, kafka_errors
-from monitor.adapters.kafka.protocol import close
+from monitor.adapters.kafka.internals.closing import close
 
 _SEND_SECONDS = 30
 

@@ -1,0 +1,78 @@
+import asyncio
+import random
+import tracemalloc
+
+import pytest
+import uvloop
+from aiokafka.conn import create_conn
+from aiokafka.errors import KafkaConnectionError
+
+from monitor.adapters.kafka.internals.connection import Responses, as_file
+
+SIZES = [0, 1, 100, 65_531, 65_532, 65_533, 131_068, 300_000]
+
+
+def listening(handle):
+    responses = Responses(None, None, None)
+    responses.handler = lambda: handle
+    return responses
+
+
+def deliver(responses, data, sizes=lambda: 1 << 30):
+    left = memoryview(data)
+    while left:
+        buffer = responses.get_buffer(-1)
+        count = min(len(buffer), len(left), sizes())
+        assert count
+        buffer[:count], left = left[:count], left[count:]
+        responses.buffer_updated(count)
+
+
+def framed(*bodies):
+    return b"".join(len(body).to_bytes(4) + body for body in bodies)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_responses_come_whole_and_in_order_however_they_are_cut(seed):
+    chance, received = random.Random(seed), []
+    sent = [chance.randbytes(size) for size in chance.choices(SIZES, k=30)]
+
+    def handle(response):
+        file = as_file(response)
+        received.append(file.read(3) + file.read(1 << 20))
+
+    deliver(listening(handle), framed(*sent), lambda: chance.choice([1, 2, 3, 500, 70_000, 1 << 30]))
+    assert received == sent
+
+
+def test_a_connection_that_has_gone_quiet_gives_its_memory_back():
+    responses = listening(len)
+    deliver(responses, framed(bytes(4_000_000)))
+    assert len(responses.get_buffer(-1)) > 4_000_000
+    deliver(responses, framed(b"nothing new"))
+    assert len(responses.get_buffer(-1)) < 100_000
+
+
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
+@pytest.mark.parametrize(
+    "answer",
+    [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n", framed(b"?"), framed(bytes(200_000))[:100_000]],
+    ids=["nothing", "announces a gigabyte", "unreadable", "cut short"],
+)
+def test_a_server_that_is_no_broker_fails_the_connection(run, answer):
+    async def respond(reader, writer):
+        await reader.read(4)
+        writer.write(answer)
+        writer.close()
+
+    async def connect():
+        async with await asyncio.start_server(respond, "127.0.0.1", 0) as server:
+            await create_conn(*server.sockets[0].getsockname(), request_timeout_ms=20_000)
+
+    tracemalloc.start()
+    try:
+        with pytest.raises(KafkaConnectionError):
+            run(connect())
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
