@@ -20,7 +20,8 @@ from monitor.records.sources import Constant, Field, Header, Key, Source
 from monitor.records.times import BAD_TIME, TIME_FORMS, milliseconds
 from monitor.records.values import as_tags
 
-_PART_RECORDS = 1_500
+_PART_RECORDS, _PART_BYTES = 1_500, 300_000
+_SIZED_RECORDS = 50  # whose mean size is taken for the batch's
 _STRINGS = list[str]
 
 
@@ -135,8 +136,10 @@ class Columns:
 
 def in_parts(raw: Raw, layout: Layout, limits: Limits, absent: object = None) -> Iterator[tuple[slice, Columns]]:
     """A batch in at least one part, each small enough to stay in the processor's cache while its fields are read."""
-    for start in range(0, len(raw.values) or 1, _PART_RECORDS):
-        part = slice(start, start + _PART_RECORDS)
+    sizes = [len(value or b"") for value in raw.values[:: 1 + len(raw.values) // _SIZED_RECORDS]]
+    step = min(_PART_RECORDS, 1 + _PART_BYTES * len(sizes) // (1 + sum(sizes)))
+    for start in range(0, len(raw.values) or 1, step):
+        part = slice(start, start + step)
         keys, headers = raw.keys and raw.keys[part], raw.headers and raw.headers[part]
         yield part, Columns(Raw(raw.values[part], keys=keys, headers=headers), layout, limits, absent)
 

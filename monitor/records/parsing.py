@@ -24,7 +24,6 @@ _NOT_A_NUMBER = re.compile(rb"(" + _STRING + rb")|NaN|-?Infinity", re.DOTALL)
 _LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _BINARY_FRAMING = re.compile(rb"\x00.{4}|\xc3\x01.{8}|Obj\x01", re.DOTALL)
 _BRACKET_TO_BRACE = ord("{") ^ ord("[")
-_SCAN_BYTES = 120_000  # scanned at a time, to stay in the processor's cache
 
 
 def json_decoder(shape: Any = Any) -> Decode:
@@ -95,19 +94,22 @@ def _why_unreadable(value: bytes) -> Rejection:
 
 def _too_deep(values: list[bytes], sizes: NDArray[np.int64], limit: int) -> Iterator[int]:
     """Only a record with more opening brackets than the limit is measured, which few are."""
-    step = max(1, _SCAN_BYTES * len(values) // (int(sizes.sum()) + 1))
-    for start in range(0, len(values), step):
-        block = np.frombuffer(b"".join(values[start : start + step]), np.uint8)
-        openings = ((block | _BRACKET_TO_BRACE) == ord("{")).nonzero()[0]
-        if len(openings) <= limit:
-            continue
-        counts = np.searchsorted(openings, sizes[start : start + step].cumsum())
-        counts[1:] -= counts[:-1].copy()
-        for offset in (counts > limit).nonzero()[0].tolist():
-            value = values[start + offset]
-            siblings = value.count(b"},{") or value.count(b"}, {")  # an object beside another is no deeper
-            if counts[offset] - siblings > limit and _depth(value) > limit:
-                yield start + offset
+    counts = _openings_at_most(values, sizes)
+    for index in (counts > limit).nonzero()[0].tolist():
+        value = values[index]
+        siblings = value.count(b"},{") or value.count(b"}, {")  # an object beside another is no deeper
+        if counts[index] - siblings > limit and _depth(value) > limit:
+            yield index
+
+
+def _openings_at_most(values: list[bytes], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Brackets are counted 64 bytes at a time, so a record's count takes in a few of its neighbours'."""
+    ends = sizes.cumsum()
+    block = np.frombuffer(bytearray().join([bytes(64), *values, bytes(64 - int(sizes.sum()) % 64)]), np.uint8)
+    block |= _BRACKET_TO_BRACE
+    so_far = np.bitwise_count(np.packbits(block == ord("{")).view(np.uint64)).cumsum(dtype=np.int64)
+    counts: NDArray[np.int64] = so_far[ends // 64 + 1] - so_far[(ends - sizes) // 64]
+    return counts
 
 
 def _depth(value: bytes) -> int:

@@ -88,6 +88,13 @@ def test_records_at_the_limits_are_read():
     assert faults(events([GOOD, GOOD + b" "], limits=Limits(record_bytes=len(GOOD)))) == [Fault.NONE, Fault.TOO_LARGE]
 
 
+@pytest.mark.parametrize("padding", range(64))
+def test_the_limit_of_nesting_is_exact_wherever_a_record_lies_in_its_batch(padding):
+    batch = [GOOD + b" " * padding, b"[" * 65, GOOD, nested(64), b"[" * 64, b"", nested(65), b"[" * 65]
+    too_deep = [fault == Fault.TOO_DEEP for fault in faults(events(batch))]
+    assert too_deep == [False, True, False, False, False, False, True, True]
+
+
 def test_neighbouring_objects_do_not_hide_depth():
     deep = GOOD[:-1] + b', "a": "' + b"},{" * 99 + b'", "b": ' + b'[{},{"c":' * 40 + b"1" + b"}]" * 40 + b"}"
     assert faults(events([deep])) == [Fault.TOO_DEEP]
