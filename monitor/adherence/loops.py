@@ -11,7 +11,7 @@ from monitor.adherence.repetition import GAPS, LONGEST_PHRASE, TIMES, repeats
 from monitor.adherence.scan import code_points
 
 _WORTH_FILTERING = range(2_000, 100_000)  # characters: fewer do not repay its time, and more its memory
-_PROBES = np.arange(1, 5)[:, None] / 5  # of a period: spread out, so that one recurring word does not match them all
+_PROBES = np.arange(1, 10)[:, None] * 2 / 9  # in periods: spread out, so that no one recurring word matches them all
 _IS_GAP = np.zeros(sys.maxunicode + 1, bool)
 _IS_GAP[code_points(GAPS)] = True
 
@@ -32,9 +32,13 @@ def _suspects(texts: list[str]) -> list[int]:
     positions = (~_IS_GAP.take(codes)).nonzero()[0]
     plain = codes.take(positions)
     periods = np.arange(1, max(min(lengths.max() // TIMES, LONGEST_PHRASE), 1) + 1)
-    hits = [_four_running(plain[::period]) for period in periods.tolist()]
-    period = np.repeat(periods, list(map(len, hits)))
-    starts = np.concatenate(hits) * period
+    rows = [plain[::period] for period in periods.tolist()]
+    ends = np.cumsum(list(map(len, rows)))
+    hits = _four_running(np.concatenate(rows))
+    hits = hits[hits + TIMES <= ends[ends.searchsorted(hits, side="right")]]  # not across two rows
+    row = ends.searchsorted(hits, side="right")
+    period = periods[row]
+    starts = (hits - np.append(0, ends)[row]) * period
     probes = starts + (_PROBES * period).astype(np.intp)
     likely = starts[(plain[probes] == plain[probes + period]).all(axis=0)]
     return sorted(set(lengths.cumsum().searchsorted(positions[likely], side="right").tolist()))
