@@ -95,8 +95,8 @@ class Assignment:
         for number, fetched in batch:
             cursor = self.cursors[number]
             if fetched.start < cursor.counted:
-                old.append((cursor, fetched.records.within(fetched.start, cursor.counted)))
-            new.append((cursor, fetched.records.within(cursor.counted, fetched.next)))
+                old.append((number, fetched.records.within(fetched.start, cursor.counted)))
+            new.append((number, fetched.records.within(cursor.counted, fetched.next)))
             cursor.fetch, cursor.counted = fetched.next, max(cursor.counted, fetched.next)
         if decoded := self._decode(old):
             self._counter.repeats(*decoded)
@@ -120,11 +120,19 @@ class Assignment:
     def forget(self) -> None:
         self.cursors = {}
 
-    def _decode(self, parts: list[tuple[Cursor, Records]]) -> tuple[Events, list[Run]] | None:
-        runs = [Run(cursor.partition, records.offsets, cursor.recent_ids) for cursor, records in parts if records]
-        if not runs:
+    def _decode(self, parts: list[tuple[int, Records]]) -> tuple[Events, list[Run]] | None:
+        """A partition's fetches make one run, since each run is merged into its window of event ids."""
+        held: dict[int, list[Records]] = {}
+        for number, records in parts:
+            if records:
+                held.setdefault(number, []).append(records)
+        if not held:
             return None
-        raw = Records.join([records for _, records in parts if records]).raw
+        runs = [
+            Run(number, np.concatenate([records.offsets for records in fetches]), self.cursors[number].recent_ids)
+            for number, fetches in held.items()
+        ]
+        raw = Records.join([records for fetches in held.values() for records in fetches]).raw
         return self._counter.decode(raw, time.time_ns() // 1_000_000), runs
 
     def _note_event_time(self, events: Events, runs: list[Run]) -> None:
