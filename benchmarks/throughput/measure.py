@@ -96,8 +96,9 @@ class _Run(contextlib.ExitStack):
             for process in (*self.entrant.workers, *self.entrant.servers):
                 if not process.running:
                     raise BenchmarkError(f"{' '.join(process.command)} exited:\n{process.log[-LOG_TAIL:]}")
-            resident = sum(member.memory_info().rss for member in _family(self.entrant.workers))
-            self.peak_bytes = max(self.peak_bytes, resident)
+            with contextlib.suppress(psutil.NoSuchProcess):  # a short-lived child may end between listing and reading
+                resident = sum(member.memory_info().rss for member in _family(self.entrant.workers))
+                self.peak_bytes = max(self.peak_bytes, resident)
             return condition()
 
         wait_for(look, PATIENCE_SECONDS, POLL_SECONDS)
