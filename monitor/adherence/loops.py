@@ -35,8 +35,9 @@ def _suspects(texts: list[str]) -> list[int]:
     rows = [plain[::period] for period in periods.tolist()]
     ends = np.cumsum(list(map(len, rows)))
     hits = _four_running(np.concatenate(rows))
-    hits = hits[hits + TIMES <= ends[ends.searchsorted(hits, side="right")]]  # not across two rows
     row = ends.searchsorted(hits, side="right")
+    within = hits + TIMES <= ends[row]  # not across two rows
+    hits, row = hits[within], row[within]
     period = periods[row]
     starts = (hits - np.append(0, ends)[row]) * period
     probes = starts + (_PROBES * period).astype(np.intp)

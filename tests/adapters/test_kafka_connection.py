@@ -7,7 +7,7 @@ import uvloop
 from aiokafka.conn import create_conn
 from aiokafka.errors import KafkaConnectionError
 
-from monitor.adapters.kafka.internals.connection import Responses, as_file
+from monitor.adapters.kafka.internals.connection import InPlace, Responses
 
 SIZES = [0, 1, 100, 65_531, 65_532, 65_533, 131_068, 300_000]
 
@@ -38,7 +38,7 @@ def test_responses_come_whole_and_in_order_however_they_are_cut(seed):
     sent = [chance.randbytes(size) for size in chance.choices(SIZES, k=30)]
 
     def handle(response):
-        file = as_file(response)
+        file = InPlace(response)
         received.append(file.read(3) + file.read(1 << 20))
 
     deliver(listening(handle), framed(*sent), lambda: chance.choice([1, 2, 3, 500, 70_000, 1 << 30]))

@@ -1,4 +1,4 @@
-"""What aiokafka 0.14 has no option for. All that leans on its internals is here; importing this puts it in place."""
+"""What aiokafka 0.14 has no option for. Importing this puts the replacements for its internals in place."""
 
 from functools import partial
 from types import SimpleNamespace
@@ -12,5 +12,5 @@ from monitor.adapters.kafka.internals import connection, fetches
 
 fetcher.MemoryRecords, fetcher.PartitionRecords = fetches.Batches, fetches.PartitionRecords
 aiokafka.conn.AIOKafkaConnection, aiokafka.conn.AIOKafkaProtocol = connection.Connection, connection.Responses
-aiokafka.conn.io = SimpleNamespace(BytesIO=connection.as_file)
+aiokafka.conn.io = SimpleNamespace(BytesIO=connection.InPlace)
 aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import weakref
 from asyncio import AbstractEventLoop, BufferedProtocol, Future, StreamReader
 from collections.abc import Callable
-from io import BytesIO
 
 from aiokafka.conn import AIOKafkaConnection
 
 _SIZE_BYTES = 4  # before each response
-_SMALL = 1 << 16  # bytes that cost little to copy or to keep
+_SMALL = 1 << 16  # bytes that cost little to keep
 
-Handler = Callable[[bytes | memoryview], None]
+Handler = Callable[[memoryview], None]
 
 
 class Responses(BufferedProtocol):
-    """Hands each whole response to a handler. A large one is a view, which is good only until the handler returns."""
+    """Hands each whole response to a handler, as a view that is good only until the handler returns."""
 
     def __init__(self, closed: Future[None], reader: StreamReader, loop: AbstractEventLoop) -> None:
         self._closed, self._reader = closed, reader
@@ -33,9 +32,8 @@ class Responses(BufferedProtocol):
         """An error here closes the connection."""
         self._filled += nbytes
         while (end := _SIZE_BYTES + int.from_bytes(self._buffer[:_SIZE_BYTES])) <= self._filled:
-            response = self._buffer[_SIZE_BYTES:end]
             if handle := self.handler():
-                handle(response if end > _SMALL else bytes(response))
+                handle(self._buffer[_SIZE_BYTES:end])
             self._keep(end, len(self._buffer) if self._filled > _SMALL else _SMALL)  # a quiet connection shrinks
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -62,15 +60,12 @@ class Connection(AIOKafkaConnection):  # type: ignore[misc]
         return super()._create_reader_task()
 
 
-class _InPlace:
+class InPlace:
+    """Reads a response as a file. BytesIO would copy it first."""
+
     def __init__(self, response: memoryview) -> None:
         self._left = response
 
     def read(self, size: int) -> bytes:
         taken, self._left = self._left[:size], self._left[size:]
         return bytes(taken)
-
-
-def as_file(response: bytes | memoryview) -> BytesIO | _InPlace:
-    """BytesIO would copy a view."""
-    return BytesIO(response) if isinstance(response, bytes) else _InPlace(response)

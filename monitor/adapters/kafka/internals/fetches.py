@@ -1,4 +1,4 @@
-"""Turn what a broker returns for one partition into columns, with no Python work for each record."""
+"""Turn what a broker returns for one partition into columns."""
 
 from __future__ import annotations
 
