@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from monitor.adapters.store.database import Database
+from monitor.adapters.store.overlaps import remove_overlaps
 from monitor.errors import InputError
 
 _PACKAGE = Path(__file__).parents[2]
@@ -39,4 +40,5 @@ def migrate(database: Database) -> list[int]:
             for statement in filter(str.strip, file.read_text(encoding="utf-8").split(";\n")):
                 database.execute(statement)
         database.insert("schema_versions", [{"version": version}])
+    remove_overlaps(database)
     return missing

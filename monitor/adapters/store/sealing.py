@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from monitor.adapters.store.database import Database, race
 
-_LARGE_SEAL = 1_000_000  # rows of the log
+_LARGE_SEAL = 250_000  # rows of the log
 _LOG_PARTITION = 1000  # commits; as in the table's definition
 _NEVER = 2**32 - 1
 _ONE_BLOCK = {
@@ -111,11 +111,15 @@ def _due_through(database: Database, table: _Table, after: int, everything: bool
 
 
 def _copy(database: Database, table: _Table, after: int, through: int, days: int) -> None:
-    """Seal (after, through], unless someone else seals from `after` first."""
+    """Seal (after, through], unless someone else seals from `after` first.
+
+    ClickHouse adds to the token the number of chunks that the SELECT made, and racers would differ in that. Rows that
+    are gathered into one array and spread again are always one chunk.
+    """
     sql = f"""
-    INSERT INTO {table.name} SELECT {{after:UInt64}}, {{through:UInt64}}, *
+    INSERT INTO {table.name} SELECT {{after:UInt64}}, {{through:UInt64}}, untuple(arrayJoin(groupArray(tuple(*))))
     FROM ({table.rows} UNION ALL SELECT {table.blank})
-    WHERE {{after:UInt64}} = (SELECT max(through) FROM {table.name})"""
+    HAVING {{after:UInt64}} = (SELECT max(through) FROM {table.name})"""
 
     def write(token: str) -> None:
         parameters = {"after": after, "through": through, "days": days}
