@@ -18,6 +18,7 @@ from monitor.adherence.rule import CAUSES, DEFAULT, Profile, Rule
 from monitor.adherence.scan import SCRIPTS, Scan, scan
 from monitor.adherence.sieve import Sieve
 from monitor.adherence.tags import LONGEST_TAG
+from monitor.adherence.texts import Texts
 
 __all__ = ["CAUSES", "SCRIPTS", "Judge", "Verdicts"]
 
@@ -78,18 +79,19 @@ class Judge:
         return self._ids[tags]
 
     def __call__(
-        self, texts: list[str], profiles: NDArray[np.integer], detected: list[str | None] | None = None
+        self, texts: list[str] | Texts, profiles: NDArray[np.integer], detected: list[str | None] | None = None
     ) -> Verdicts:
         """Judge each text against its profile. `detected` holds the languages that the model says it heard."""
         facts = np.frombuffer(self._facts, np.intp).reshape(-1, 3).take(profiles, axis=0)
         usable, sets, content_rows = facts[:, 0].astype(bool), facts[:, 1], facts[:, 2]
+        texts = texts if isinstance(texts, Texts) else Texts.of(texts)
         found = scan(self._sieve, texts, sets)
-        sample = slice(None, None, _stride(found.length))
-        loops = _looping(texts[sample], found.flags[sample])
+        sample = np.arange(0, len(texts), _stride(texts.length))
+        loops = _looping(texts.take(sample), found.flags[sample])
         declarations = self._read_again(found, texts, sets, usable)
 
         seen = _CONTENT_SIGNALS.take(content_rows + (found.flags & (signals.CONTENTS - 1)))
-        seen[sample][loops] |= signals.REPETITION
+        seen[sample[loops]] |= signals.REPETITION
         examined = np.full(len(texts), _ALWAYS_EXAMINED, np.uint8)
         examined[sample] |= signals.REPETITION
         if declarations:
@@ -111,17 +113,17 @@ class Judge:
             characters=found.characters,
             signals=seen * usable,
             examined=examined * usable,
-            length=found.length,
+            length=texts.length,
         )
 
     def _read_again(
-        self, found: Scan, texts: list[str], sets: NDArray[np.intp], usable: NDArray[np.bool_]
+        self, found: Scan, texts: Texts, sets: NDArray[np.intp], usable: NDArray[np.bool_]
     ) -> dict[int, tuple[str, ...]]:
         """Correct the scan where removing markers or NFC matters. Returns what each text with markers declares."""
         doubts = np.where(found.flags >= OFFENDS, _MAY_CHANGE, MAY_CHANGE_VERDICT)
         declarations, transcripts = {}, {}
-        for index in ((found.flags & doubts).astype(bool) & usable).nonzero()[0].tolist():
-            text = texts[index]
+        doubtful = ((found.flags & doubts).astype(bool) & usable).nonzero()[0]
+        for index, text in zip(doubtful.tolist(), texts.take(doubtful), strict=True):
             transcript, declared, marked = read_output(text)
             if transcript != text:
                 transcripts[index] = transcript
@@ -129,7 +131,7 @@ class Judge:
                 declarations[index] = declared
         if transcripts:
             changed = np.fromiter(transcripts, np.intp)
-            found.replace(changed, scan(self._sieve, list(transcripts.values()), sets[changed]))
+            found.replace(changed, scan(self._sieve, Texts.of(list(transcripts.values())), sets[changed]))
         return declarations
 
     def _declared_other(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adherence.repetition import GAPS, LONGEST_PHRASE, TIMES, repeats
-from monitor.adherence.scan import code_points
+from monitor.adherence.texts import code_points
 
 _WORTH_FILTERING = range(2_000, 100_000)  # characters: fewer do not repay its time, and more its memory
 _PROBES = np.arange(1, 10)[:, None] * 2 / 9  # in periods: spread out, so that no one recurring word matches them all

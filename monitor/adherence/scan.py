@@ -3,67 +3,62 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adherence.characters import reportable, script_name
-from monitor.adherence.flags import CAUSE_FLAGS, MOST_ROWS, OFFENDS, FlagTable
+from monitor.adherence.flags import CAUSE_FLAGS, OFFENDS, FlagTable
 from monitor.adherence.rule import CAUSES
 from monitor.adherence.sieve import Sieve
 from monitor.adherence.tables import unicode
+from monitor.adherence.texts import Texts
 
 SCRIPTS = ("", *unicode().scripts.values())
 
 _GRAVEST = np.array([bits.bit_length() for bits in range(1 << (len(CAUSES) - 1))], np.uint8)
 _script_by_code = np.zeros(sys.maxunicode + 1, np.uint8)  # filled as offenders are met
 _BROKEN = CAUSES.index("broken")
-_PIECE_CHARACTERS = 1 << 16  # a piece's arrays stay in the processor's cache
-_PIECE_TEXTS = MOST_ROWS // 4
 
 
 class Scan(NamedTuple):
     """An entry for each text."""
 
-    length: NDArray[np.intp]
     flags: NDArray[np.uint16]  # of its characters, or-ed
     cause: NDArray[np.uint8]
     script: NDArray[np.uint8]
     characters: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, length: NDArray[np.intp], flags: NDArray[np.uint16]) -> Scan:
+    def of(cls, flags: NDArray[np.uint16]) -> Scan:
         """With no offenders yet."""
-        cause, script = np.zeros((2, len(length)), np.uint8)
-        return cls(length, flags, cause, script, np.zeros((len(length), 3), np.uint32))
+        cause, script = np.zeros((2, len(flags)), np.uint8)
+        return cls(flags, cause, script, np.zeros((len(flags), 3), np.uint32))
 
     def replace(self, indexes: NDArray[np.intp], other: Scan) -> None:
-        """Take all but the length of some texts from another scan."""
+        """Take some texts' entries from another scan."""
         self.flags[indexes], self.cause[indexes] = other.flags, other.cause
         self.script[indexes], self.characters[indexes] = other.script, other.characters
 
 
-def scan(sieve: Sieve, texts: list[str], sets: NDArray[np.intp]) -> Scan:
+def scan(sieve: Sieve, texts: Texts, sets: NDArray[np.intp]) -> Scan:
     """Scan each text against the set of alphabets that `sets` gives for it."""
-    length = np.fromiter(map(len, texts), np.intp, len(texts))
     masks, words = sieve.masks(sets), np.empty(len(texts), np.uint64)
-    for piece, codes, starts in _pieces(texts, length):
+    for piece, codes, starts in texts.pieces():
         words[piece] = sieve.words(codes, starts)
-    found = Scan.of(length, sieve.flags(words))
+    found = Scan.of(sieve.flags(words))
     left = (words & masks == 0).nonzero()[0]
     if len(left):
-        doubtful = [texts[index] for index in left.tolist()]
-        found.replace(left, _find_offenders(sieve.table, doubtful, sets[left], length[left]))
+        found.replace(left, _find_offenders(sieve.table, Texts.of(texts.take(left)), sets[left]))
     return found
 
 
-def _find_offenders(table: FlagTable, texts: list[str], sets: NDArray[np.intp], length: NDArray[np.intp]) -> Scan:
-    found = Scan.of(length, np.zeros(len(texts), np.uint16))
+def _find_offenders(table: FlagTable, texts: Texts, sets: NDArray[np.intp]) -> Scan:
+    found = Scan.of(np.zeros(len(texts), np.uint16))
     offending: list[tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]] = []
-    for piece, codes, starts in _pieces(texts, length):
-        flags = table.flags(codes, sets[piece], length[piece] + 1)
+    for piece, codes, starts in texts.pieces():
+        flags = table.flags(codes, sets[piece], texts.length[piece] + 1)
         np.bitwise_or.reduceat(flags, starts, out=found.flags[piece])
         violating = (found.flags[piece] >= OFFENDS).nonzero()[0]
         if len(violating):
@@ -73,22 +68,6 @@ def _find_offenders(table: FlagTable, texts: list[str], sets: NDArray[np.intp], 
     if offending:
         _describe(found, *map(np.concatenate, zip(*offending, strict=True)))
     return found
-
-
-def code_points(text: str) -> NDArray[np.uint32]:
-    """Lone surrogates and NUL included. The text must not be empty."""
-    return np.array([text]).view(np.uint32)
-
-
-def _pieces(texts: list[str], length: NDArray[np.intp]) -> Iterator[tuple[slice, NDArray[np.uint32], NDArray[np.intp]]]:
-    """Some texts at a time: their code points, and where each starts. A space follows each, so that none is empty."""
-    ends = (length + 1).cumsum()
-    starts = ends - length - 1
-    first = 0
-    while first < len(texts):
-        stop = min(int(ends.searchsorted(ends[first] + _PIECE_CHARACTERS)), first + _PIECE_TEXTS)
-        yield slice(first, stop), code_points(" ".join([*texts[first:stop], ""])), starts[first:stop] - starts[first]
-        first = stop
 
 
 def _describe(found: Scan, codes: NDArray[np.uint32], flags: NDArray[np.uint16], counts: NDArray[np.intp]) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import orjson
@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 from monitor.adherence.batch import CAUSES, SCRIPTS, Judge, Verdicts
 from monitor.adherence.rule import Rule
 from monitor.counting import dimensions
-from monitor.counting.event_ids import RecentIds, hash_ids
+from monitor.counting.event_ids import Windows, repeats
+from monitor.counting.intake import Batch, Intake
 from monitor.counting.names import Coded, Names
 from monitor.counting.outcomes import OUTCOME_BY_REASON, REASONS
+from monitor.counting.places import Places
 from monitor.counting.preferences import NO_SETTINGS, Preferences
 from monitor.counting.profiles import Profiles
 from monitor.counting.tally import DAY_SECONDS, Columns, Groups, Tally
 from monitor.counting.users import NOBODY, Users
 from monitor.counting.voting import Ballots, Voters
 from monitor.limits import Limits
-from monitor.records.batches import NO_TIME, Events, Fault, Raw, Settings, Tags
+from monitor.records.batches import NO_TIME, Raw, Settings, Tags
 from monitor.records.events import EventDecoder
 from monitor.records.fields import EventFields, SettingsFields
 from monitor.records.settings import SettingsDecoder
@@ -39,15 +41,6 @@ class Pipeline:
     settings_fields: SettingsFields = field(default_factory=SettingsFields)
     labels: tuple[str, ...] = ()
     limits: Limits = field(default_factory=Limits)
-
-
-@dataclass(frozen=True)
-class Run:
-    """Consecutive records of one partition. A batch is some runs, end to end."""
-
-    partition: int
-    offsets: NDArray[np.int64]
-    recent_ids: RecentIds
 
 
 @dataclass(frozen=True)
@@ -92,7 +85,7 @@ class Counter:
     def reserve_releases(self, last_days: Mapping[str, int]) -> None:
         """Give established releases their places before new names can take them."""
         for release, day in last_days.items():
-            self._releases.encode([release], day)
+            self._releases.admit(release, day)
 
     def forget_votes(self) -> None:
         self._voters = Voters()
@@ -103,41 +96,21 @@ class Counter:
         held = rows != NOBODY
         self._voters.learn(rows[held], violators.days[held], violators.violations[held], violators.utterances[held])
 
-    def decode(self, raw: Raw, now_ms: int) -> Events:
-        """Decode a batch and give every record a time.
+    def intake(self) -> Intake:
+        return Intake(self.events, self.users, self.limits.future_days)
 
-        An event without one gets the present. A faulty record without one takes its place among its neighbours.
-        """
-        events = self.events.decode(raw)
-        ts, fault, problems = events.ts, events.fault, events.problems
-        absurd = (ts > now_ms + self.limits.future_days * _DAY_MS) | (ts < NO_TIME)
-        if absurd.any():
-            rejected = np.flatnonzero(absurd & (fault == Fault.NONE))
-            fault = fault.copy()
-            fault[rejected] = Fault.BAD_TIMESTAMP
-            problem = f"ts is before 1970, or more than {self.limits.future_days} days ahead"
-            problems = problems | dict.fromkeys(rejected.tolist(), problem)
-        timeless = absurd | (ts == NO_TIME)
-        if timeless.any():
-            before = np.maximum.accumulate(np.where(timeless, timeless.argmin(), np.arange(ts.size)))
-            ts = np.where(timeless & ((fault == Fault.NONE) | timeless.all()), now_ms, ts[before])
-        return replace(events, ts=ts, fault=fault, problems=problems)
+    def decode(self, raw: Raw, now_ms: int) -> Batch:
+        """A batch that is at hand all at once."""
+        intake = self.intake()
+        intake.add(raw)
+        return intake.finish(now_ms)
 
-    def repeats(self, events: Events, runs: Sequence[Run]) -> NDArray[np.bool_]:
-        """Remember the events' ids, and say which were seen before."""
-        if events.event_id is None:
-            return np.zeros(events.ts.size, np.bool_)
-        ids = hash_ids(events.event_id) * (events.fault == Fault.NONE)
-        parts = np.split(ids, np.cumsum([run.offsets.size for run in runs[:-1]]))
-        return np.concatenate([run.recent_ids.repeats(run.offsets, ids) for run, ids in zip(runs, parts, strict=True)])
-
-    def count(self, events: Events, stream: str, runs: Sequence[Run]) -> Tally:
+    def count(self, events: Batch, stream: str, places: Places, windows: Windows) -> Tally:
         """Count a batch that holds at least one record."""
         reason = events.fault.astype(np.int32)
-        reason[self.repeats(events, runs)] = REASONS.index("repeated_event_id")
-        pseudonyms = self.users.pseudonyms(events.user_id)
-        rows, profiles = self._join(events, pseudonyms, utterance=reason == 0)
-        verdicts = self._judge(events.text, np.maximum(profiles, 0), events.detected_language)
+        reason[repeats(events.event_ids, places, windows)] = REASONS.index("repeated_event_id")
+        rows, profiles = self._join(events, utterance=reason == 0)
+        verdicts = self._judge(events.texts, np.maximum(profiles, 0), events.detected_language)
         unscored = np.where(verdicts.usable, ~verdicts.scored * REASONS.index("empty"), self._profiles.reason(profiles))
         if self.users.full:
             unscored[(rows == NOBODY) & (profiles == NO_SETTINGS)] = REASONS.index("too_many_users")
@@ -167,30 +140,27 @@ class Counter:
         counts |= {"time": pa.array(minute[groups.sample] * 60), **_sums(groups, verdicts, ballots)}
 
         at = np.flatnonzero(verdicts.violation)
-        partitions = np.repeat([run.partition for run in runs], [run.offsets.size for run in runs])
         violations = {name: column.take(at) for name, column in shared.items()} | {
             "time": pa.array(events.ts[at] // 1000),
             "code_points": pa.FixedSizeListArray.from_arrays(verdicts.characters[at].ravel(), 3),
-            "user": pa.array(pseudonyms[at]),
+            "user": pa.array(events.pseudonyms[at]),
             "user_utterances": pa.array(ballots.utterances[at]),
             "vote": pa.array(ballots.eligible[at]),
             "stream": pa.repeat(pa.scalar(stream), at.size),
-            "partition": pa.array(partitions[at]),
-            "offset": pa.array(np.concatenate([run.offsets for run in runs])[at]),
+            "partition": pa.array(places.partitions[at]),
+            "offset": pa.array(places.offsets[at]),
         }
         return Tally(counts, violations, groups.of[at])
 
-    def _join(
-        self, events: Events, pseudonyms: NDArray[np.uint64], utterance: NDArray[np.bool_]
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    def _join(self, events: Batch, utterance: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Each event's user and profile. An event's own languages override the user's settings."""
-        rows = self.users.find(pseudonyms)
+        rows = self.users.find(events.pseudonyms)
         profiles = self._preferences.at(rows, events.ts)
         if events.languages is not None:
             own = self._profiles.of(events.languages)
             profiles = np.where(own == NO_SETTINGS, profiles, own)
             new = np.flatnonzero((rows == NOBODY) & (own != NO_SETTINGS) & utterance)
-            rows[new] = self.users.admit(pseudonyms[new])
+            rows[new] = self.users.admit(events.pseudonyms[new])
         profiles[~utterance] = NO_SETTINGS
         return rows, profiles
 
@@ -206,7 +176,7 @@ class Counter:
                 getattr(ballots, name)[at] = column
         return ballots
 
-    def _label_sets(self, events: Events, day: int) -> Coded:
+    def _label_sets(self, events: Batch, day: int) -> Coded:
         """Each event's configured labels as one JSON object."""
         if not self._labels:
             return Coded(np.zeros(events.ts.size, np.int8), ["{}"])

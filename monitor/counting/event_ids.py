@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-_NO_ID = (hash(None), hash(""))
+from monitor.counting.places import Places
+
 _NOTHING = np.empty(0, np.int64)
 
 
 def hash_ids(ids: Sequence[str | None]) -> NDArray[np.int64]:
     """A 64-bit hash of each id, valid in this process alone, and 0 where there is no id."""
     hashed = np.fromiter(map(hash, ids), np.int64, len(ids))
-    hashed[np.isin(hashed, _NO_ID)] = 0
+    hashed[(hashed == hash(None)) | (hashed == hash(""))] = 0
     return hashed
 
 
@@ -57,6 +58,18 @@ class RecentIds:
             repeated[np.unique(ids, return_index=True)[1]] = False
             repeated |= np.isin(ids, known)
         return repeated
+
+
+Windows = Mapping[int, RecentIds]  # by partition
+
+
+def repeats(ids: NDArray[np.int64], places: Places, windows: Windows) -> NDArray[np.bool_]:
+    """Remember a batch's hashed ids, and say which were seen before."""
+    repeated = np.zeros(ids.size, np.bool_)
+    if ids.any():
+        for partition, at in places.by_partition.items():
+            repeated[at] = windows[partition].repeats(places.offsets[at], ids[at])
+    return repeated
 
 
 def _among(values: NDArray[np.int64], ordered: NDArray[np.int64]) -> NDArray[np.bool_]:

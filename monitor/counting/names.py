@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,20 @@ class Coded:
         return pa.array(self.names, pa.string()).take(self.codes[records])
 
 
+class Coder:
+    """Builds a column from parts. Its names are in the order that they first came."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = defaultdict(count().__next__)
+        self._parts: list[NDArray[np.int32]] = []
+
+    def add(self, values: Sequence[str]) -> None:
+        self._parts.append(np.fromiter(map(self._codes.__getitem__, values), np.int32, len(values)))
+
+    def column(self) -> Coded:
+        return Coded(np.concatenate(self._parts), list(self._codes))
+
+
 class Names:
     """Holds at most `capacity` names at once. A name keeps its place until it has been silent for a whole day."""
 
@@ -33,15 +48,14 @@ class Names:
         self._names = ["", OTHER]
         self._last_day = np.zeros(capacity + len(self._names), np.int64)
 
-    def encode(self, values: Sequence[str], day: int) -> Coded:
+    def encode(self, column: Coded, day: int) -> Coded:
         """Code a batch that was spoken on `day`. The codes hold until the next call."""
-        codes = np.fromiter(map(self._codes.get, values, repeat(-1)), np.int32, len(values))
-        self._last_day[codes[codes >= 0]] = day
-        for at in np.flatnonzero(codes < 0).tolist():
-            codes[at] = self._codes.get(values[at]) or self._admit(values[at], day)
-        return Coded(codes, self._names)
+        self._last_day[[self._codes[name] for name in column.names if name in self._codes]] = day
+        return Coded(np.array([self.admit(name, day) for name in column.names]).take(column.codes), self._names)
 
-    def _admit(self, name: str, day: int) -> int:
+    def admit(self, name: str, day: int) -> int:
+        if name in self._codes:
+            return self._codes[name]
         if len(name) > self._longest:
             return self._codes[OTHER]
         if len(self._names) < self._last_day.size:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from monitor.adherence.signals import SIGNALS
@@ -80,7 +81,7 @@ class Groups:
 
 
 def _dense(key: NDArray[np.int64]) -> NDArray[np.int32]:
-    indices: NDArray[np.int32] = pa.array(key).dictionary_encode().indices.to_numpy()
+    indices: NDArray[np.int32] = pc.dictionary_encode(key).indices.to_numpy()
     return indices
 
 

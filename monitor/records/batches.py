@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
+from operator import iadd
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +16,8 @@ Tags = tuple[str, ...]
 Headers = Sequence[tuple[str, bytes | None]]
 
 NO_TIME = -1
+_PART_RECORDS, _PART_BYTES = 1_500, 500_000
+_SIZED_EVERY = 32  # records
 
 
 class Fault(IntEnum):
@@ -37,6 +42,38 @@ class Raw:
     timestamps: NDArray[np.int64] | None = None  # epoch milliseconds
     keys: Sequence[bytes | None] | None = None
     headers: Sequence[Headers] | None = None
+
+    @classmethod
+    def join(cls, parts: Sequence[Raw]) -> Raw:
+        """At least one part, end to end. All come from one source."""
+        if len(parts) == 1:
+            return parts[0]
+        times = [part.timestamps for part in parts if part.timestamps is not None]
+        return cls(
+            _chained(part.values for part in parts),
+            np.concatenate(times) if times else None,
+            None if parts[0].keys is None else _chained(part.keys for part in parts),
+            None if parts[0].headers is None else _chained(part.headers for part in parts),
+        )
+
+    def cut(self, part: slice) -> Raw:
+        times = None if self.timestamps is None else self.timestamps[part]
+        return Raw(self.values[part], times, self.keys and self.keys[part], self.headers and self.headers[part])
+
+    def fullness(self) -> float:
+        """About how many parts the records fill. A part stays in the processor's cache while its fields are read."""
+        sizes = [len(value or b"") for value in self.values[::_SIZED_EVERY]]
+        return len(self.values) * max(1 / _PART_RECORDS, sum(sizes) / (len(sizes) or 1) / _PART_BYTES)
+
+    def parts(self, fullness: float) -> Iterator[tuple[slice, Raw]]:
+        """The records in at least one part, given their `fullness`."""
+        count = len(self.values)
+        if fullness < 2:
+            yield slice(0, count), self
+            return
+        step = -(-count // int(fullness))
+        for start in range(0, count, step):
+            yield (part := slice(start, start + step)), self.cut(part)
 
 
 @dataclass(frozen=True)
@@ -82,3 +119,7 @@ class Unreadable(bytes):
 
     def __reduce__(self) -> tuple[type[Unreadable], tuple[bytes, str]]:
         return Unreadable, (self[1:], self.problem)
+
+
+def _chained(lists: Iterable[Sequence[Any] | None]) -> list[Any]:
+    return reduce(iadd, lists, [])

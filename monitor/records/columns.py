@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -20,8 +20,6 @@ from monitor.records.sources import Constant, Field, Header, Key, Source
 from monitor.records.times import BAD_TIME, TIME_FORMS, milliseconds
 from monitor.records.values import as_tags
 
-_PART_RECORDS, _PART_BYTES = 1_500, 300_000
-_SIZED_RECORDS = 50  # whose mean size is taken for the batch's
 _STRINGS = list[str]
 
 
@@ -67,7 +65,7 @@ class Columns:
             found = (_header(headers[row], source.name) for row in chosen)
         return [self._absent if value is None else value for value in found]
 
-    def problems(self, start: int) -> dict[int, str]:
+    def problems(self, start: int = 0) -> dict[int, str]:
         """What is wrong with each rejected record, by its position in a batch where this part begins at `start`."""
         return dict(sorted((start + row, problem) for row, (_, problem) in self.faults.items() if problem))
 
@@ -132,16 +130,6 @@ class Columns:
                 for row, value in enumerate(values)
             ]
         return list(map(known.__getitem__, keys))
-
-
-def in_parts(raw: Raw, layout: Layout, limits: Limits, absent: object = None) -> Iterator[tuple[slice, Columns]]:
-    """A batch in at least one part, each small enough to stay in the processor's cache while its fields are read."""
-    sizes = [len(value or b"") for value in raw.values[:: 1 + len(raw.values) // _SIZED_RECORDS]]
-    step = min(_PART_RECORDS, 1 + _PART_BYTES * len(sizes) // (1 + sum(sizes)))
-    for start in range(0, len(raw.values) or 1, step):
-        part = slice(start, start + step)
-        keys, headers = raw.keys and raw.keys[part], raw.headers and raw.headers[part]
-        yield part, Columns(Raw(raw.values[part], keys=keys, headers=headers), layout, limits, absent)
 
 
 def is_all(values: list[Any], wanted: object) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from monitor.config import require_known
 from monitor.limits import Limits
 from monitor.records.batches import NO_TIME, Events, Raw
-from monitor.records.columns import Columns, in_parts, is_all
+from monitor.records.columns import Columns, is_all
 from monitor.records.fields import EventFields
 from monitor.records.finals import Finals
 from monitor.records.layout import Layout
@@ -49,25 +48,20 @@ class EventDecoder:
         self.required = tuple(column for field in required for column in field.columns)
 
     def decode(self, raw: Raw) -> Events:
-        count = len(raw.values)
-        fault, ts = np.zeros(count, np.uint8), np.empty(count, np.int64)
-        problems: dict[int, str] = {}
-        lists: list[list[Any]] = []
-        for part, columns in in_parts(raw, self._layout, self._limits):
-            found = self._lists(columns)
-            ts[part] = columns.times(columns.read(self._ts), self._ts)
-            if faulty := list(columns.faults):
-                fault[part][faulty] = [kind for kind, _ in columns.faults.values()]
-                ts[part][faulty] = NO_TIME
-                problems |= columns.problems(part.start)
-                _blank(found[:_OPTIONAL], faulty, None)
-                _blank(found[_OPTIONAL:], faulty, "")
-            lists = list(map(iadd, lists, found)) if lists else found
+        columns = Columns(raw, self._layout, self._limits)
+        lists = self._lists(columns)
+        fault, ts = np.zeros(len(raw.values), np.uint8), columns.times(columns.read(self._ts), self._ts)
+        if faulty := list(columns.faults):
+            fault[faulty] = [kind for kind, _ in columns.faults.values()]
+            ts[faulty] = NO_TIME
+            _blank(lists[:_OPTIONAL], faulty, None)
+            _blank(lists[_OPTIONAL:], faulty, "")
         if raw.timestamps is not None:
             ts = np.where(ts == NO_TIME, np.maximum(raw.timestamps, NO_TIME), ts)
         event_id, languages, hint, detected = (None if is_all(column, None) else column for column in lists[:_OPTIONAL])
         user_id, release, text, *others = lists[_OPTIONAL:]
         labels = dict(zip(self._labels, others, strict=True))
+        problems = columns.problems()
         return Events(fault, problems, ts, user_id, release, text, event_id, languages, hint, detected, labels)
 
     def _lists(self, columns: Columns) -> list[list[Any]]:

@@ -23,7 +23,8 @@ _ALL_BUT_BRACKETS = re.compile(_STRING + rb'|[^\[\]{}"]+', re.DOTALL)
 _NOT_A_NUMBER = re.compile(rb"(" + _STRING + rb")|NaN|-?Infinity", re.DOTALL)
 _LONE_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _BINARY_FRAMING = re.compile(rb"\x00.{4}|\xc3\x01.{8}|Obj\x01", re.DOTALL)
-_BRACKET_TO_BRACE = ord("{") ^ ord("[")
+_BRACE, _BRACKET = b"{["
+_BRACKET_TO_BRACE = _BRACE ^ _BRACKET
 
 
 def json_decoder(shape: Any = Any) -> Decode:
@@ -94,6 +95,8 @@ def _why_unreadable(value: bytes) -> Rejection:
 
 def _too_deep(values: list[bytes], sizes: NDArray[np.int64], limit: int) -> Iterator[int]:
     """Only a record with more opening brackets than the limit is measured, which few are."""
+    if not any(_BRACKET in value or value.rfind(_BRACE) > 0 for value in values):
+        return  # all are flat, which is much quicker to see than to count
     counts = _openings_at_most(values, sizes)
     for index in (counts > limit).nonzero()[0].tolist():
         value = values[index]
@@ -107,11 +110,11 @@ def _openings_at_most(values: list[bytes], sizes: NDArray[np.int64]) -> NDArray[
     ends = sizes.cumsum()
     block = np.frombuffer(bytearray().join([bytes(64), *values, bytes(64 - int(sizes.sum()) % 64)]), np.uint8)
     block |= _BRACKET_TO_BRACE
-    so_far = np.bitwise_count(np.packbits(block == ord("{")).view(np.uint64)).cumsum(dtype=np.int64)
+    so_far = np.bitwise_count(np.packbits(block == _BRACE).view(np.uint64)).cumsum(dtype=np.int64)
     counts: NDArray[np.int64] = so_far[ends // 64 + 1] - so_far[(ends - sizes) // 64]
     return counts
 
 
 def _depth(value: bytes) -> int:
     brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub(b"", value), np.uint8)
-    return int(np.where((brackets | _BRACKET_TO_BRACE) == ord("{"), 1, -1).cumsum().max(initial=0))
+    return int(np.where((brackets | _BRACKET_TO_BRACE) == _BRACE, 1, -1).cumsum().max(initial=0))

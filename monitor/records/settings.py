@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from monitor.limits import Limits
 from monitor.records.batches import Fault, Raw, Settings, Tags
-from monitor.records.columns import Columns, in_parts, is_all, positions
+from monitor.records.columns import Columns, is_all, positions
 from monitor.records.fields import SettingsFields
 from monitor.records.keys import key_value, read_key
 from monitor.records.layout import Layout
@@ -56,7 +56,8 @@ class SettingsDecoder:
         languages: list[Tags] = []
         ts, kept = np.empty(len(raw.values), np.int64), np.ones(len(raw.values), np.bool_)
         problems: dict[int, str] = {}
-        for part, columns in in_parts(raw, self._layout, self._limits, _ABSENT):
+        for part, records in raw.parts(raw.fullness()):
+            columns = Columns(records, self._layout, self._limits, _ABSENT)
             tombstones = [row for row in columns.faults if columns.raw.values[row] is None]
             for row in tombstones:
                 del columns.faults[row]

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.adapters.kafka.internals.fetches import Fetched
-from monitor.adapters.kafka.records import Records
 from monitor.adapters.store.log import Commit, Range
-from monitor.counting.counter import Counter, Run
-from monitor.counting.event_ids import RecentIds, window_start
+from monitor.counting.counter import Counter
+from monitor.counting.event_ids import RecentIds, repeats, window_start
+from monitor.counting.intake import Batch
+from monitor.counting.places import Places
 from monitor.counting.tally import Tally
 from monitor.errors import InputError
-from monitor.records.batches import Events
+from monitor.service.gathering import Gathering
 
 log = logging.getLogger(__name__)
 
@@ -89,23 +89,23 @@ class Assignment:
             self.cursors[number] = cursor
         return {number: cursor.fetch for number, cursor in self.cursors.items()}
 
-    def count(self, batch: list[tuple[int, Fetched]]) -> Events | None:
-        """Tally the records of a batch that are new, and return them as decoded."""
-        old, new = [], []
-        for number, fetched in batch:
+    def gathering(self) -> Gathering:
+        return Gathering(self._counter, {number: cursor.counted for number, cursor in self.cursors.items()})
+
+    def count(self, gathered: Gathering) -> Batch | None:
+        """Tally the records that are new, and return them as decoded."""
+        for number, offset in gathered.reached.items():
             cursor = self.cursors[number]
-            if fetched.start < cursor.counted:
-                old.append((number, fetched.records.within(fetched.start, cursor.counted)))
-            new.append((number, fetched.records.within(cursor.counted, fetched.next)))
-            cursor.fetch, cursor.counted = fetched.next, max(cursor.counted, fetched.next)
-        if decoded := self._decode(old):
-            self._counter.repeats(*decoded)
-        if not (decoded := self._decode(new)):
+            cursor.fetch, cursor.counted = offset, max(cursor.counted, offset)
+        windows = {number: cursor.recent_ids for number, cursor in self.cursors.items()}
+        if old := gathered.old.finish():
+            repeats(old[0].event_ids, old[1], windows)
+        if not (new := gathered.new.finish()):
             return None
-        events, runs = decoded
-        self._tallies.append(self._counter.count(events, self._stream, runs))
-        self._note_event_time(events, runs)
-        self._complain(events.problems, runs)
+        events, places = new
+        self._tallies.append(self._counter.count(events, self._stream, places, windows))
+        self._note_event_time(events, places)
+        self._complain(events.problems, places)
         return events
 
     def take_commit(self) -> Commit:
@@ -120,33 +120,14 @@ class Assignment:
     def forget(self) -> None:
         self.cursors = {}
 
-    def _decode(self, parts: list[tuple[int, Records]]) -> tuple[Events, list[Run]] | None:
-        """A partition's fetches make one run, since each run is merged into its window of event ids."""
-        held: dict[int, list[Records]] = {}
-        for number, records in parts:
-            if records:
-                held.setdefault(number, []).append(records)
-        if not held:
-            return None
-        runs = [
-            Run(number, np.concatenate([records.offsets for records in fetches]), self.cursors[number].recent_ids)
-            for number, fetches in held.items()
-        ]
-        raw = Records.join([records for fetches in held.values() for records in fetches]).raw
-        return self._counter.decode(raw, time.time_ns() // 1_000_000), runs
-
-    def _note_event_time(self, events: Events, runs: list[Run]) -> None:
-        stop = 0
-        for run in runs:
-            stop += run.offsets.size
-            recent = np.sort(events.ts[stop - min(run.offsets.size, _RECENT) : stop])
-            cursor = self.cursors[run.partition]
+    def _note_event_time(self, events: Batch, places: Places) -> None:
+        for partition, at in places.by_partition.items():
+            recent, cursor = np.sort(events.ts[at[-_RECENT:]]), self.cursors[partition]
             cursor.event_time, cursor.active_at = int(recent[(recent.size - 1) // 2]) // 1000, time.monotonic()
 
-    def _complain(self, problems: Mapping[int, str], runs: list[Run]) -> None:
+    def _complain(self, problems: Mapping[int, str], places: Places) -> None:
         if problems and time.monotonic() > self._complain_at:
             self._complain_at = time.monotonic() + _COMPLAINT_SECONDS
             first = min(problems)
-            partition, offset = [(run.partition, offset) for run in runs for offset in run.offsets.tolist()][first]
             message = "%d records rejected, the first at partition %d, offset %d: %s"
-            log.warning(message, len(problems), partition, offset, problems[first])
+            log.warning(message, len(problems), places.partitions[first], places.offsets[first], problems[first])

@@ -25,8 +25,9 @@ from monitor.alerting import diagnosis
 from monitor.alerting.diagnosis import Finding
 from monitor.alerting.episodes import GOING_ON_SECONDS, Episode, rfc3339
 from monitor.alerting.message import compose
-from monitor.counting.counter import Counter, Pipeline, Run
+from monitor.counting.counter import Counter, Pipeline
 from monitor.counting.event_ids import RecentIds
+from monitor.counting.places import Places
 from monitor.errors import InputError, UnavailableError
 from monitor.records.batches import Raw
 from monitor.service.oncall import Alerting
@@ -127,14 +128,15 @@ async def _events(cluster: Cluster, topic: Topic, counter: Counter, sample: int)
     parts = {number: part for number, part in (await samples.latest(cluster, topic, sample)).items() if part}
     if not parts:
         return [Finding("events", "warn", f"topic {topic.name} holds no records to sample")]
-    runs = [Run(number, part.offsets, RecentIds(counter.limits.event_id_window)) for number, part in parts.items()]
+    places = Places.of((number, part.offsets) for number, part in parts.items())
+    windows = {number: RecentIds(counter.limits.event_id_window) for number in parts}
     now = int(time.time())
     events = counter.decode(Records.join(list(parts.values())).raw, now * 1000)
     newest = int(np.quantile(events.ts, 0.99)) // 1000  # not the very newest, which may be a stray
     recent = abs(now - newest) <= GOING_ON_SECONDS
     detail = f"topic {topic.name} has {topic.partitions} partitions, and its latest events are of {rfc3339(newest)}"
     advice = "" if recent else "; only present events can page, so check the producers and their clocks"
-    reasons = counter.count(events, topic.stream, runs).by_reason()
+    reasons = counter.count(events, topic.stream, places, windows).by_reason()
     return [
         Finding("events", "ok" if recent else "warn", detail + advice),
         *diagnosis.of_events(reasons, next(iter(events.problems.values()), "")),

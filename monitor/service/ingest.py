@@ -15,8 +15,9 @@ from monitor.adapters.kafka.reader import Group, OutOfPlace, Reader
 from monitor.adapters.kafka.records import Wanted
 from monitor.adapters.store.log import Log
 from monitor.counting.counter import Counter
+from monitor.counting.intake import Batch
 from monitor.errors import InputError, UnavailableError
-from monitor.records.batches import Events, Fault
+from monitor.records.batches import Fault
 from monitor.service.assignment import Assignment
 from monitor.service.settings_feed import SettingsFeed
 from monitor.service.status import Status
@@ -127,9 +128,11 @@ class Ingest:
         log.info("reading %d of the %d partitions of %s", len(mine), topic.partitions, topic.name)
 
     async def _count_batch(self, session: _Session) -> None:
-        batch = await session.reader.read(_GATHER_SECONDS, until=self._targets)
+        gathered = session.assignment.gathering()
+        async for number, fetched in session.reader.read(_GATHER_SECONDS, until=self._targets):
+            gathered.add(number, fetched)
         await self._settings.catch_up(session.cluster)
-        self._require_languages(session.assignment.count(batch))
+        self._require_languages(session.assignment.count(gathered))
 
     def _commit_is_due(self, session: _Session) -> bool:
         if self._targets is not None and session.reader.reached(self._targets):
@@ -176,7 +179,7 @@ class Ingest:
         await asyncio.sleep(_GATHER_SECONDS)
         raise OutOfPlace
 
-    def _require_languages(self, events: Events | None) -> None:
+    def _require_languages(self, events: Batch | None) -> None:
         """A mistyped settings topic would use up the stream with nothing scored, so the first events decide."""
         if self._joinable or events is None or (events.fault != Fault.NONE).all():
             return

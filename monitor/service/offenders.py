@@ -59,4 +59,4 @@ async def _fetch(cluster: Cluster, stream: str, rows: Sequence[Row]) -> list[Rec
 def _decoded(record: Records, decoder: EventDecoder) -> Row:
     events = decoder.decode(record.raw)
     fields = {} if events.fault[0] else {"user_id": events.user_id[0], "text": events.text[0]}
-    return fields | {"record": (record.values[0] or b"").decode(errors="replace")}
+    return fields | {"record": (record.raw.values[0] or b"").decode(errors="replace")}

@@ -16,13 +16,15 @@ from monitor.adapters.store import streams
 from monitor.adapters.store.database import Database
 from monitor.adapters.store.log import Commit, Log, Range
 from monitor.adapters.store.sealing import Retention, seal
-from monitor.counting.counter import Counter, Run
-from monitor.counting.event_ids import RecentIds
+from monitor.counting.counter import Counter
+from monitor.counting.event_ids import RecentIds, repeats
 from monitor.counting.fingerprints import Fingerprints
+from monitor.counting.intake import Batch
 from monitor.counting.outcomes import OUTCOME_BY_REASON, OUTCOMES
+from monitor.counting.places import Places
 from monitor.counting.tally import Tally
 from monitor.errors import InputError
-from monitor.records.batches import Events, Fault, Raw
+from monitor.records.batches import Fault, Raw
 from monitor.service.evaluation import evaluate
 from monitor.service.setup import Setup
 
@@ -94,7 +96,7 @@ class Replay:
         self._log = Log(database, counter.learn, counter.forget_votes)
         self._summary = Summary(name)
         self._fingerprints = Fingerprints(_KEY)
-        self._recent_ids = RecentIds(counter.limits.event_id_window)
+        self._windows = {0: RecentIds(counter.limits.event_id_window)}
         self._family = self._stream = ""  # of the first record, and of the first new one
         self._tallies: list[Tally] = []
         self._new: list[NDArray[np.uint64]] = []
@@ -123,17 +125,18 @@ class Replay:
         if old:
             self._summary.counted_before += old
             events = self._counter.decode(Raw(chunk.values[:old]), now_ms)
-            self._counter.repeats(events, [Run(0, offsets[:old], self._recent_ids)])
+            repeats(events.event_ids, Places.of([(0, offsets[:old])]), self._windows)
         if old < offsets.size:
             self._stream = self._stream or f"{self._family}{fingerprints[old]:016x}"
             events = self._counter.decode(Raw(chunk.values[old:]), now_ms)
             if not self._summary.reasons and not self._tallies:
                 self._require_usable(events, chunk.lines[old], continued=start + old > 0)
-            self._tallies.append(self._counter.count(events, self._stream, [Run(0, offsets[old:], self._recent_ids)]))
+            places = Places.of([(0, offsets[old:])])
+            self._tallies.append(self._counter.count(events, self._stream, places, self._windows))
             self._new.append(fingerprints[old:])
             self._summary.note(chunk, events.problems, old)
 
-    def _require_usable(self, events: Events, line: int, continued: bool) -> None:
+    def _require_usable(self, events: Batch, line: int, continued: bool) -> None:
         """A file counts only once, so one whose start shows a mistake in the command is refused before it does."""
         name = self._summary.name
         if len(events.problems) == events.ts.size and not continued:

@@ -65,12 +65,12 @@ class SettingsFeed:
     async def _read(self, reader: Reader, ends: dict[int, int], behind: SettingsFeed | None) -> None:
         if reader.reached(ends):
             return
-        batch = await reader.read(_PATIENCE_SECONDS, until=ends)
+        batch = [piece async for piece in reader.read(_PATIENCE_SECONDS, until=ends)]
         if not batch:
             raise UnavailableError(f"Kafka gives no records from {self.name}")
         reached = {number: fetched.next for number, fetched in batch}
         while behind and any(behind._next.get(number, 0) < offset for number, offset in reached.items()):
             await asyncio.sleep(_POLL_SECONDS)
-        if records := Records.join([fetched.records for _, fetched in batch]):
+        if records := Records.join([part for _, fetched in batch for part in fetched.parts()]):
             await self._take(records.raw)
         self._next |= reached

@@ -5,26 +5,46 @@ from aiokafka.errors import CorruptRecordException
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 
 from monitor.adapters.kafka.internals.fetches import WholeFetches
-from monitor.adapters.kafka.records import Wanted
+from monitor.adapters.kafka.records import Records, Wanted
 
 VALUES = [b"small", b"large" * 1000, b"small again", b"large again" * 1000]
 
 
-def batch(offset, value):
-    builder = DefaultRecordBatchBuilder(2, 0, False, -1, -1, -1, 1 << 20)
-    builder.append(0, 1, None, value, [])
+def batch(offset, *values, step=1, codec=0):
+    builder = DefaultRecordBatchBuilder(2, codec, False, -1, -1, -1, 1 << 20)
+    for number, value in enumerate(values):
+        builder.append(number * step, 1, None, value, [])
     return offset.to_bytes(8) + bytes(builder.build()[8:])
 
 
-def unpack(batches):
+def pieces(batches, start=0):
     """As aiokafka does with one partition's part of a fetch, which may end inside a batch."""
-    data = fetcher.MemoryRecords(b"".join(batches) + batches[-1][:100])
-    pieces = fetcher.PartitionRecords(TopicPartition("t", 0), data, None, 0, None, WholeFetches(Wanted()), True, 1)
-    return [value for piece in pieces for value in piece.records.values]
+    data = fetcher.MemoryRecords(b"".join(batches) + batches[-1][:20])
+    whole = WholeFetches(Wanted())
+    return list(fetcher.PartitionRecords(TopicPartition("t", 0), data, None, start, None, whole, True, 1))
+
+
+def unpack(batches, start=0):
+    records = Records.join([part for piece in pieces(batches, start) for part in piece.parts()])
+    return list(zip(records.offsets.tolist(), records.raw.values, strict=True))
 
 
 def test_intact_batches_of_any_size_are_read():
-    assert unpack([batch(*numbered) for numbered in enumerate(VALUES)]) == VALUES
+    assert unpack([batch(*numbered) for numbered in enumerate(VALUES)]) == list(enumerate(VALUES))
+
+
+@pytest.mark.parametrize("codec", [0, 1], ids=["plain", "gzip"])
+@pytest.mark.parametrize("size", [255, 256, 257, 2000])
+@pytest.mark.parametrize("start", [0, 254])
+def test_each_record_from_the_start_comes_once_wherever_the_parts_end(codec, size, start):
+    batches = [batch(at, *(b"%d" % n for n in range(at, at + size)), codec=codec) for at in range(0, 3 * size, size)]
+    assert unpack(batches, start) == [(n, b"%d" % n) for n in range(start, 3 * size)]
+
+
+def test_a_compacted_topic_is_measured_by_its_records_not_its_offsets():
+    batches = [batch(at, b"a", b"b", step=5000) for at in (0, 10_000)]
+    assert [(piece.count, piece.next) for piece in pieces(batches)] == [(4, 15_001)]
+    assert [offset for offset, _ in unpack(batches)] == [0, 5000, 10_000, 15_000]
 
 
 @pytest.mark.parametrize("damaged", range(len(VALUES)))

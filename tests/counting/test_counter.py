@@ -4,8 +4,9 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from monitor.counting.counter import Counter, Pipeline, Run
+from monitor.counting.counter import Counter, Pipeline
 from monitor.counting.event_ids import RecentIds
+from monitor.counting.places import Places
 from monitor.limits import Limits
 from monitor.records.batches import Raw
 from tests.support.streams import DAY, KOREAN, START, event, german
@@ -18,8 +19,8 @@ def raw(records):
 def count(events, settings=None, **pipeline):
     counter = Counter(Pipeline(**pipeline), "secret")
     counter.apply_settings(raw(german(10) if settings is None else settings))
-    runs = [Run(3, np.arange(len(events)) + 100, RecentIds(1000))]
-    return counter.count(counter.decode(raw(events), START), "stream", runs)
+    places = Places.of([(3, np.arange(len(events)) + 100)])
+    return counter.count(counter.decode(raw(events), START), "stream", places, {3: RecentIds(1000)})
 
 
 def sums(tally, *keys, column="records"):

@@ -5,10 +5,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from monitor.counting.event_ids import RecentIds, window_start
+from monitor.counting.event_ids import RecentIds, repeats, window_start
 from monitor.counting.fingerprints import Fingerprints
 from monitor.counting.habits import likely_language
-from monitor.counting.names import OTHER, Names
+from monitor.counting.names import OTHER, Coder, Names
+from monitor.counting.places import Places
 from monitor.counting.preferences import NO_SETTINGS, Preferences
 from monitor.counting.tally import Groups
 from monitor.counting.users import NOBODY, Users
@@ -73,9 +74,17 @@ def test_repeated_ids_are_found_however_the_records_are_batched(seed):
     assert np.concatenate([recent.repeats(*batch) for batch in batches]).tolist() == plain
 
 
+def test_partitions_that_take_turns_in_a_batch_keep_their_own_ids():
+    places = Places.of([(7, np.array([0, 1])), (2, np.array([5, 6])), (7, np.array([2])), (2, np.array([7, 8]))])
+    found = repeats(np.array([10, 11, 10, 12, 11, 11, 12]), places, {2: RecentIds(100), 7: RecentIds(100)})
+    assert found.tolist() == [False, False, False, False, True, False, True]
+
+
 def test_names_past_the_bound_are_pooled_until_a_place_falls_silent():
     def encode(values, day):
-        coded = names.encode(values, day)
+        coder = Coder()
+        coder.add(values)
+        coded = names.encode(coder.column(), day)
         return [coded.names[code] for code in coded.codes]
 
     names = Names(capacity=2, longest=5)

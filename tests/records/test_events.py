@@ -67,6 +67,9 @@ def test_an_empty_batch_has_empty_columns():
         (EVENT | {"ts": "secret"}, Fault.BAD_TIMESTAMP, "'ts'"),
         pytest.param(EVENT | {"text": "a" * 2**20}, Fault.TOO_LARGE, "record_bytes", id="large"),
         pytest.param(nested(65), Fault.TOO_DEEP, "nesting", id="deep"),
+        pytest.param(
+            GOOD[:-1] + b', "a": ' + b'{"a":' * 64 + b"1" + b"}" * 65, Fault.TOO_DEEP, "nesting", id="objects"
+        ),
         pytest.param(b"[" * 500_000, Fault.TOO_DEEP, "nesting", id="only brackets"),
     ],
 )

@@ -7,8 +7,9 @@ import pytest
 from monitor.adapters.store.log import Commit, Log, Range
 from monitor.adapters.store.migrations import migrate
 from monitor.adapters.store.server import Server
-from monitor.counting.counter import Counter, Pipeline, Run
+from monitor.counting.counter import Counter, Pipeline
 from monitor.counting.event_ids import RecentIds
+from monitor.counting.places import Places
 from monitor.records.batches import Raw
 
 
@@ -30,8 +31,8 @@ class Writer:
     def count(self, events, start=None, partition=0):
         start = self.log.positions.get(("s", partition), 0) if start is None else start
         raw = Raw([orjson.dumps({"languages": ["de"]} | event) for event in events])
-        runs = [Run(partition, start + np.arange(len(events)), RecentIds(100))]
-        tally = self.counter.count(self.counter.decode(raw, time.time_ns() // 1_000_000), "s", runs)
+        places, windows = Places.of([(partition, start + np.arange(len(events)))]), {partition: RecentIds(100)}
+        tally = self.counter.count(self.counter.decode(raw, time.time_ns() // 1_000_000), "s", places, windows)
         return Commit([Range("s", partition, start, start + len(events))], [tally])
 
     def store(self, events, **where):

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from aiokafka import AIOKafkaClient, AIOKafkaConsumer, TopicPartition, errors
 
 from monitor.adapters.kafka.broker import Broker
+from monitor.adapters.kafka.failures import kafka_errors
 from monitor.adapters.kafka.internals.closing import close
 from monitor.adapters.kafka.internals.metadata import DescribeTopic
 from monitor.errors import InputError, UnavailableError
-
-_REFUSALS = (
-    errors.TopicAuthorizationFailedError,
-    errors.GroupAuthorizationFailedError,
-    errors.InvalidTopicError,
-    errors.InconsistentGroupProtocolError,
-    errors.UnsupportedSaslMechanismError,
-    errors.SaslAuthenticationFailed,
-    errors.AuthenticationFailedError,
-)
 
 
 @dataclass(frozen=True)
@@ -37,17 +28,6 @@ class Topic:
 
     def partition(self, number: int) -> TopicPartition:
         return TopicPartition(self.name, number)
-
-
-@contextmanager
-def kafka_errors() -> Iterator[None]:
-    """Raise a refusal as InputError, and whatever may pass as UnavailableError."""
-    try:
-        yield
-    except _REFUSALS as error:
-        raise InputError(f"Kafka refused: {error}") from None
-    except (errors.KafkaError, TimeoutError, OSError) as error:
-        raise UnavailableError(f"Kafka: {error!r}") from None
 
 
 class Cluster:

@@ -11,15 +11,18 @@ from dataclasses import dataclass
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition, errors
 
 from monitor.adapters.kafka.broker import Broker
-from monitor.adapters.kafka.cluster import Topic, kafka_errors
+from monitor.adapters.kafka.cluster import Topic
+from monitor.adapters.kafka.failures import kafka_errors
 from monitor.adapters.kafka.internals.closing import close
-from monitor.adapters.kafka.internals.fetches import Fetched, WholeFetches
-from monitor.adapters.kafka.records import Wanted
+from monitor.adapters.kafka.internals.fetches import WholeFetches
+from monitor.adapters.kafka.records import Fetched, Wanted
 
 log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 20_000  # a batch ends with the fetch that passes either figure
-BATCH_BYTES = 16_000_000
+BATCH_BYTES = 32_000_000
+_TRICKLE_BYTES = 160_000  # a fetch waits for this much, so that slow traffic takes few of them
+_FETCH_BYTES = 4_000_000
 _PIECES = 10  # at a time, which bounds a batch however well its records compress
 _COMMIT_SECONDS = 2
 
@@ -48,9 +51,9 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             auto_offset_reset="none",
             isolation_level="read_committed",
             value_deserializer=WholeFetches(wanted),
-            fetch_min_bytes=BATCH_BYTES // 100 if group else 1,  # gathers a trickle of events into fewer fetches
+            fetch_min_bytes=_TRICKLE_BYTES if group else 1,
             fetch_max_wait_ms=250,
-            fetch_max_bytes=BATCH_BYTES // 4,
+            fetch_max_bytes=_FETCH_BYTES,
             session_timeout_ms=broker.session_seconds * 1000,
             heartbeat_interval_ms=broker.session_seconds * 100,
             rebalance_timeout_ms=15_000,
@@ -104,20 +107,22 @@ class Reader(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.seek(self._topic.partition(number), offset)
         self._expected = dict(offsets)
 
-    async def read(self, seconds: float, *, until: Mapping[int, int] | None = None) -> list[tuple[int, Fetched]]:
+    async def read(
+        self, seconds: float, *, until: Mapping[int, int] | None = None
+    ) -> AsyncIterator[tuple[int, Fetched]]:
         """Fetches by partition, each starting where the last one ended.
 
-        Returns with a full batch, after `seconds`, or once the offsets in `until` are reached.
+        Ends with a full batch, after `seconds`, or once the offsets in `until` are reached.
         """
         loop = asyncio.get_running_loop()
-        deadline, batch, records, size = loop.time() + seconds, [], 0, 0
+        deadline, records, size = loop.time() + seconds, 0, 0
         while records < BATCH_RECORDS and size < BATCH_BYTES and (left := deadline - loop.time()) > 0:
-            for number, fetched in await self._fetch(left):
-                batch.append((number, fetched))
-                records, size = records + len(fetched.records), size + fetched.size
-            if batch and until is not None and self.reached(until):
+            pieces = await self._fetch(left)
+            for number, fetched in pieces:
+                yield number, fetched
+                records, size = records + fetched.count, size + fetched.size
+            if pieces and until is not None and self.reached(until):
                 break
-        return batch
 
     def reached(self, offsets: Mapping[int, int]) -> bool:
         return all(offset >= offsets.get(number, 0) for number, offset in (self._expected or {}).items())

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import iadd
-from typing import Any, TypeVar
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.records.batches import Headers, Raw
+from monitor.adapters.kafka.failures import kafka_errors
+from monitor.records.batches import Raw
 
-T = TypeVar("T")
+_PART_RECORDS = 256  # split off at a time, so that the caller finds them in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -29,52 +29,53 @@ class Records:
     """Records of one partition, in order."""
 
     offsets: NDArray[np.int64]
-    timestamps: NDArray[np.int64]
-    values: list[bytes | None]
-    keys: list[bytes | None] | None
-    headers: list[Headers] | None
+    raw: Raw
 
     @classmethod
     def of(cls, parsed: Sequence[Any], wanted: Wanted) -> Records:
         """From aiokafka's parsed records."""
         first, last = (parsed[0].offset, parsed[-1].offset) if parsed else (0, -1)
         unbroken = last - first + 1 == len(parsed)
-        return cls(
-            np.arange(first, last + 1) if unbroken else np.array([record.offset for record in parsed]),
-            np.array([record.timestamp for record in parsed], np.int64),
+        raw = Raw(
             [record.value for record in parsed],
+            np.array([record.timestamp for record in parsed], np.int64),
             [record.key for record in parsed] if wanted.keys else None,
             [record.headers for record in parsed] if wanted.headers else None,
         )
+        return cls(np.arange(first, last + 1) if unbroken else np.array([record.offset for record in parsed]), raw)
 
     @classmethod
     def join(cls, parts: Sequence[Records]) -> Records:
         """At least one part, end to end."""
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            np.concatenate([part.offsets for part in parts]),
-            np.concatenate([part.timestamps for part in parts]),
-            _chained(part.values for part in parts),
-            None if parts[0].keys is None else _chained(part.keys for part in parts),
-            None if parts[0].headers is None else _chained(part.headers for part in parts),
-        )
+        return cls(np.concatenate([part.offsets for part in parts]), Raw.join([part.raw for part in parts]))
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self.offsets.size
 
     def within(self, start: int, stop: int) -> Records:
         """Those at offsets [start, stop)."""
         if not self or (start <= self.offsets[0] and self.offsets[-1] < stop):
             return self
         part = slice(*self.offsets.searchsorted([start, stop]))
-        keys, headers = self.keys and self.keys[part], self.headers and self.headers[part]
-        return Records(self.offsets[part], self.timestamps[part], self.values[part], keys, headers)
-
-    @property
-    def raw(self) -> Raw:
-        return Raw(self.values, self.timestamps, self.keys, self.headers)
+        return Records(self.offsets[part], self.raw.cut(part))
 
 
-def _chained(lists: Iterable[list[T] | None]) -> list[T]:
-    return reduce(iadd, lists, [])
+@dataclass(frozen=True)
+class Fetched:
+    """The committed records among one partition's offsets [start, next), still as they were sent."""
+
+    start: int
+    next: int
+    count: int  # at most
+    size: int  # bytes; a fetch's last piece has them all
+    _batches: list[Any]
+    _wanted: Wanted
+
+    def parts(self) -> Iterator[Records]:
+        """The records, in at least one part. They can be read only once."""
+        parsed, taken = chain.from_iterable(self._batches), _PART_RECORDS
+        with kafka_errors():
+            while taken == _PART_RECORDS:
+                records = Records.of(list(islice(parsed, _PART_RECORDS)), self._wanted)
+                taken = len(records)
+                yield records.within(self.start, self.next)  # the first batch may begin before `start`

@@ -24,14 +24,14 @@ async def read_spans(reader: Reader, offsets: list[range], wanted: Mapping[int, 
     found: dict[int, list[Records]] = {number: [] for number in wanted}
     while not reader.reached(stops):
         try:
-            batch = await reader.read(_PATIENCE_SECONDS, until=stops)
+            batch = [piece async for piece in reader.read(_PATIENCE_SECONDS, until=stops)]
         except OutOfPlace:
             batch = []
         if not batch:
             raise UnavailableError("Kafka did not give the records; retention may just have deleted them. Try again")
         for number, fetched in batch:
             if number in wanted:
-                found[number].append(fetched.records.within(wanted[number].start, wanted[number].stop))
+                found[number] += [part.within(wanted[number].start, wanted[number].stop) for part in fetched.parts()]
     return {number: Records.join(parts) for number, parts in found.items()}
 
 

@@ -10,7 +10,8 @@ from aiokafka import AIOKafkaProducer, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from monitor.adapters.kafka.broker import Broker
-from monitor.adapters.kafka.cluster import Cluster, kafka_errors
+from monitor.adapters.kafka.cluster import Cluster
+from monitor.adapters.kafka.failures import kafka_errors
 from monitor.adapters.kafka.internals.closing import close
 
 _SEND_SECONDS = 30

@@ -1,4 +1,4 @@
-"""Turn what a broker returns for one partition into columns."""
+"""Check what a broker returns for one partition, and hand it on in whole batches."""
 
 from __future__ import annotations
 
@@ -12,22 +12,12 @@ from aiokafka.errors import CorruptRecordException
 from aiokafka.record.memory_records import MemoryRecords
 from crc32c import crc32c
 
-from monitor.adapters.kafka.records import Records, Wanted
+from monitor.adapters.kafka.records import Fetched, Wanted
 
 PIECE_RECORDS = 3000
-_CACHED_RECORDS = 500  # turned into columns while they are still in the processor's cache
-_BATCH_HEAD = Struct(">8xi5xI")  # the length of all that follows its own field, and the checksum
+_BATCH_HEAD = Struct(">8xi4xbI")  # the length of all that follows its own field, the format, and the checksum
+_RECORD_COUNT = Struct(">57xi")  # from format 2
 _BEFORE_LENGTH = 12
-
-
-@dataclass(frozen=True)
-class Fetched:
-    """The committed records among one partition's offsets [start, next)."""
-
-    start: int
-    next: int
-    records: Records
-    size: int  # bytes as sent; a fetch's last piece has them all
 
 
 @dataclass(frozen=True)
@@ -44,15 +34,18 @@ class Batches(MemoryRecords):  # type: ignore[misc]
         super().__init__(data)
         self._data, self._at = memoryview(data), 0
 
-    def next_is_intact(self, batch: Any) -> bool:
-        """Call it once for each batch, in order. aiokafka has the last word, as it knows the older formats."""
-        length, checksum = _BATCH_HEAD.unpack_from(self._data, start := self._at)
+    def take(self, source: object) -> tuple[Any, int | None]:
+        """The next batch, and its number of records if it states one. aiokafka checks the older formats."""
+        batch = self.next_batch()
+        length, form, checksum = _BATCH_HEAD.unpack_from(self._data, start := self._at)
         self._at += _BEFORE_LENGTH + length
-        return crc32c(self._data[start + _BATCH_HEAD.size : self._at]) == checksum or bool(batch.validate_crc())
+        if crc32c(self._data[start + _BATCH_HEAD.size : self._at]) != checksum and not batch.validate_crc():
+            raise CorruptRecordException(f"a batch of {source} fails its checksum")
+        return batch, _RECORD_COUNT.unpack_from(self._data, start)[0] if form >= 2 else None
 
 
 class PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
-    """Wrapping each record in Python costs more than all the rest of fetching, so this makes columns of them."""
+    """Wrapping each record in Python costs more than all the rest of fetching, so this leaves them in their batches."""
 
     next_fetch_offset: int
 
@@ -65,27 +58,18 @@ class PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
             yield self._next_piece(wanted)
 
     def _next_piece(self, wanted: Wanted) -> Fetched:
-        """Whole batches, until they hold PIECE_RECORDS. What is left stays compressed until it is asked for."""
+        """Whole batches, until they hold PIECE_RECORDS."""
         start = stop = self.next_fetch_offset
-        parts: list[Records] = []
-        parsed: list[Any] = []
-        count = 0
-        while count < PIECE_RECORDS and (batch := self._records.next_batch()) is not None:
-            if not self._records.next_is_intact(batch):
-                raise CorruptRecordException(f"a batch of {self._tp} fails its checksum")
+        batches, count = [], 0
+        while count < PIECE_RECORDS and self._records.has_next():
+            batch, stated = self._records.take(self._tp)
             if self._holds_committed_records(batch):
-                parsed += batch
-            if len(parsed) >= _CACHED_RECORDS:
-                parts.append(Records.of(parsed, wanted))
-                count += len(parsed)
-                parsed.clear()
+                batches.append(batch)
+                count += batch.next_offset - stop if stated is None else stated
             stop = batch.next_offset
-        if parsed or not parts:
-            parts.append(Records.of(parsed, wanted))
         self.next_fetch_offset = stop
         size = self._records.size_in_bytes() * (not self._records.has_next())
-        # A fetch begins with a whole batch, which may begin before the offset that was asked for.
-        return Fetched(start, stop, Records.join(parts).within(start, stop), size)
+        return Fetched(start, stop, count, size, batches, wanted)
 
     def _holds_committed_records(self, batch: Any) -> bool:
         if not batch.is_transactional:
