@@ -13,7 +13,7 @@ from monitor.adherence.flags import CAUSE_FLAGS, OFFENDS, FlagTable
 from monitor.adherence.rule import CAUSES
 from monitor.adherence.sieve import Sieve
 from monitor.adherence.tables import unicode
-from monitor.adherence.texts import Texts
+from monitor.adherence.texts import Texts, code_points, in_pieces
 
 SCRIPTS = ("", *unicode().scripts.values())
 
@@ -45,22 +45,23 @@ class Scan(NamedTuple):
 def scan(sieve: Sieve, texts: Texts, sets: NDArray[np.intp]) -> Scan:
     """Scan each text against the set of alphabets that `sets` gives for it."""
     masks, words = sieve.masks(sets), np.empty(len(texts), np.uint64)
-    for piece, codes, starts in texts.pieces():
-        words[piece] = sieve.words(codes, starts)
+    for piece in texts.pieces:
+        words[piece.indexes] = sieve.words(piece)
     found = Scan.of(sieve.flags(words))
     left = (words & masks == 0).nonzero()[0]
     if len(left):
-        found.replace(left, _find_offenders(sieve.table, Texts.of(texts.take(left)), sets[left]))
+        found.replace(left, _find_offenders(sieve.table, texts.take(left), sets[left], texts.length[left]))
     return found
 
 
-def _find_offenders(table: FlagTable, texts: Texts, sets: NDArray[np.intp]) -> Scan:
+def _find_offenders(table: FlagTable, texts: list[str], sets: NDArray[np.intp], length: NDArray[np.intp]) -> Scan:
     found = Scan.of(np.zeros(len(texts), np.uint16))
     offending: list[tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[np.intp]]] = []
-    for piece, codes, starts in texts.pieces():
-        flags = table.flags(codes, sets[piece], texts.length[piece] + 1)
-        np.bitwise_or.reduceat(flags, starts, out=found.flags[piece])
-        violating = (found.flags[piece] >= OFFENDS).nonzero()[0]
+    for at, starts, joined, _ in in_pieces(texts, length):
+        codes = code_points(joined)
+        flags = table.flags(codes, sets[at], length[at] + 1)
+        found.flags[at] = each = np.bitwise_or.reduceat(flags, starts)
+        violating = (each >= OFFENDS).nonzero()[0]
         if len(violating):
             positions = (flags >= OFFENDS).nonzero()[0]
             counts = np.diff(positions.searchsorted(starts[violating]), append=len(positions))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from monitor.adherence.alphabets import Alphabet
 from monitor.adherence.flags import OFFENDS, FlagTable
+from monitor.adherence.texts import Piece, code_points
 
 _HARMLESS = OFFENDS - 1
 _KNOWN = OFFENDS
@@ -26,6 +27,7 @@ class Sieve:
     def __init__(self, table: FlagTable) -> None:
         self.table = table
         self._words = np.zeros(sys.maxunicode + 1, np.uint64)
+        self._pairs: NDArray[np.uint64] | None = None  # the word of any two Latin-1 characters
         self._learned: list[int] = []  # the code points that have a word
         self._alphabets: dict[Alphabet, int] = {}  # those with a bit, and its value
         self._alone: list[int] = []  # the set that holds each of them and no other
@@ -42,15 +44,18 @@ class Sieve:
                 self._masks[new] = _KNOWN + sum(map(self._bit, self.table.sets[new]))
             if len(self._alphabets) > bits_before:
                 self._words[self._learned] = 0
-                self._learned = []
+                self._learned, self._pairs = [], None
             masks = self._masks.take(sets)
         return masks & ~np.uint64(_KNOWN)
 
-    def words(self, codes: NDArray[np.uint32], starts: NDArray[np.intp]) -> NDArray[np.uint64]:
-        """The word of each text. None may be empty."""
+    def words(self, piece: Piece) -> NDArray[np.uint64]:
+        """The word of each text."""
+        if piece.narrow:
+            return self._words_by_pairs(piece)
+        codes = code_points(piece.joined)
         while True:
             each = self._words.take(codes, mode="wrap")
-            words: NDArray[np.uint64] = np.bitwise_and.reduceat(each, starts)
+            words: NDArray[np.uint64] = np.bitwise_and.reduceat(each, piece.starts)
             if (words & _KNOWN).all():
                 return words
             self._learn(np.unique(codes[each == 0])[:_LEARNED_AT_ONCE])
@@ -59,6 +64,14 @@ class Sieve:
     def flags(words: NDArray[np.uint64]) -> NDArray[np.uint16]:
         """The flags of texts that are cleared."""
         return (~words & _HARMLESS).astype(np.uint16)
+
+    def _words_by_pairs(self, piece: Piece) -> NDArray[np.uint64]:
+        """With half the look-ups. A pair across two texts takes only the space from the first."""
+        if self._pairs is None:
+            self._learn(np.arange(256, dtype=np.uint32))
+            self._pairs = np.bitwise_and.outer(self._words[:256], self._words[:256]).ravel()
+        pairs = np.frombuffer(piece.joined.encode("latin-1"), np.uint16, len(piece.joined) // 2)
+        return np.bitwise_and.reduceat(self._pairs.take(pairs, mode="wrap"), piece.starts // 2)
 
     def _bit(self, alphabet: Alphabet) -> int:
         if alphabet not in self._alphabets and len(self._alphabets) < len(_ALPHABET_BITS):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,55 +14,73 @@ from monitor.adherence.flags import MOST_ROWS
 
 _PIECE_CHARACTERS = 1 << 17  # a piece's arrays stay in the processor's cache
 _PIECE_TEXTS = MOST_ROWS // 4
+_WORTH_SORTING = 200  # characters in the mean text
+
+
+class Piece(NamedTuple):
+    """Some texts in one string. A space follows each, so that none is empty."""
+
+    indexes: NDArray[np.intp]
+    starts: NDArray[np.intp]
+    joined: str
+    narrow: bool = False  # whether all is Latin-1, and no text is empty
 
 
 @dataclass(frozen=True)
 class Texts:
-    """In a piece a space follows each text, so that none is empty."""
-
     length: NDArray[np.intp]
-    _starts: NDArray[np.intp]  # of each text in its piece
-    _pieces: list[str]
+    pieces: list[Piece]
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Texts:
+        """Long texts that Python holds in one byte a character get pieces of their own."""
         length = np.fromiter(map(len, texts), np.intp, len(texts))
-        ends = (length + 1).cumsum()
-        starts = ends - length - 1
-        pieces, first = [], 0
-        while first < len(texts):
-            stop = min(int(ends.searchsorted(ends[first] + _PIECE_CHARACTERS)), first + _PIECE_TEXTS)
-            pieces.append(" ".join([*texts[first:stop], ""]))
-            starts[first:stop] -= starts[first]
-            first = stop
-        return cls(length, starts, pieces)
+        if length.sum() <= _WORTH_SORTING * len(texts):
+            return cls(length, list(in_pieces(texts, length)))
+        narrow = np.fromiter(map(str.__sizeof__, texts), np.intp, len(texts)) < 2 * length
+        pieces = []
+        for kind in (False, True):
+            at = np.flatnonzero(narrow == kind)
+            chosen = in_pieces([texts[index] for index in at.tolist()], length[at])
+            pieces += [Piece(at[piece.indexes], piece.starts, piece.joined, kind) for piece in chosen]
+        return cls(length, pieces)
 
     @classmethod
     def join(cls, parts: Sequence[Texts]) -> Texts:
         """At least one part, end to end."""
-        return cls(
-            np.concatenate([part.length for part in parts]),
-            np.concatenate([part._starts for part in parts]),
-            list(chain.from_iterable(part._pieces for part in parts)),
-        )
+        pieces, before = [], 0
+        for part in parts:
+            pieces += [piece._replace(indexes=piece.indexes + before) for piece in part.pieces]
+            before += len(part)
+        return cls(np.concatenate([part.length for part in parts]), pieces)
 
     def __len__(self) -> int:
         return len(self.length)
 
     def take(self, indexes: NDArray[np.intp]) -> list[str]:
-        pieces, starts = self._pieces, self._starts[indexes]
-        numbers = self._firsts().searchsorted(indexes, side="right") - 1
+        joined = [piece.joined for piece in self.pieces]
+        numbers, starts = self._places[:, indexes]
         places = zip(numbers.tolist(), starts.tolist(), (starts + self.length[indexes]).tolist(), strict=True)
-        return [pieces[number][start:stop] for number, start, stop in places]
+        return [joined[number][start:stop] for number, start, stop in places]
 
-    def pieces(self) -> Iterator[tuple[slice, NDArray[np.uint32], NDArray[np.intp]]]:
-        """Some texts at a time: which they are, their code points, and where each starts."""
-        bounds = [*self._firsts().tolist(), len(self)]
-        for piece, held in zip(self._pieces, map(slice, bounds, bounds[1:]), strict=True):
-            yield held, code_points(piece), self._starts[held]
+    @cached_property
+    def _places(self) -> NDArray[np.intp]:
+        """Each text's piece, and its start there."""
+        numbers, starts = places = np.empty((2, len(self)), np.intp)
+        for number, piece in enumerate(self.pieces):
+            numbers[piece.indexes], starts[piece.indexes] = number, piece.starts
+        return places
 
-    def _firsts(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self._starts == 0)
+
+def in_pieces(texts: Sequence[str], length: NDArray[np.intp]) -> Iterator[Piece]:
+    """In the order given."""
+    ends = (length + 1).cumsum()
+    starts = ends - length - 1
+    first = 0
+    while first < len(texts):
+        stop = min(int(ends.searchsorted(ends[first] + _PIECE_CHARACTERS)), first + _PIECE_TEXTS)
+        yield Piece(np.arange(first, stop), starts[first:stop] - starts[first], " ".join([*texts[first:stop], ""]))
+        first = stop
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

@@ -151,6 +151,18 @@ def test_a_batch_of_arbitrary_text_agrees_with_check(rows):
     assert_batch_agrees(SHARED_JUDGE, rows)
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_long_texts_agree_with_check_when_only_an_end_tells_them_apart(rule):
+    judge, chance = Judge(rule), random.Random(5)
+    ends = ["", "", "", "a", "q", "é", "ß", "ÿ", "\x07", "(", "я", "<unk>"]
+    for batch in range(1, len(TAGS), 4):  # each brings new alphabets
+        rows = []
+        for _ in range(400):
+            middle = chance.choice("  1aö") * chance.choice([0, 1, 60, 61, 800, 801])
+            rows.append((chance.choice(ends) + middle + chance.choice(ends), (chance.choice(TAGS[:batch]),), None))
+        assert_batch_agrees(judge, rows)
+
+
 def test_batches_agree_when_the_table_of_rows_overflows(monkeypatch):
     monkeypatch.setattr(flags, "MOST_ROWS", 64)
     judge = Judge()
