@@ -6,6 +6,7 @@ verdict, and records that come late are taken in by going back to an earlier che
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -31,7 +32,9 @@ def evaluate(
 
     A few records dated in the future wait for their time, or they could make a release look fresh, or gone.
     """
-    stop = min(_END_OF_TIME if until is None else until, evidence.horizon(database) or _END_OF_TIME)
+    stop = _END_OF_TIME if until is None else until
+    if stop * 60 > time.time():
+        stop = min(stop, evidence.horizon(database) or _END_OF_TIME)
     resumed = _resume_point(database, stop // 60, live=until is not None)
     state = "" if resumed is None else evidence.state(database, resumed)
     first_hour = resumed + 1 if state and resumed is not None else 0
