@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 BATCH_RECORDS = 20_000  # a batch ends with the fetch that passes either figure
 BATCH_BYTES = 32_000_000
 _TRICKLE_BYTES = 160_000  # a fetch waits for this much, so that slow traffic takes few of them
-_FETCH_BYTES = 4_000_000
+_FETCH_BYTES = 8_000_000
 _PIECES = 10  # at a time, which bounds a batch however well its records compress
 _COMMIT_SECONDS = 2
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _NAME = "lavr"
 _PATIENCE_SECONDS = 15  # for a holder that is starting, or about to leave
 _HOLDER = "holder.json"
+_ENGINE = {"memory_worker_period_ms": 1000}  # at its default pace, watching memory takes half of the idle CPU
 
 
 class Busy(InputError):
@@ -56,7 +57,9 @@ class Embedded(Database):
             import clickhouse_connect
 
             engine = str(self._directory.resolve() / "clickhouse")
-            client = clickhouse_connect.get_client(interface="chdb", path=engine, settings=dict(SESSION))
+            client = clickhouse_connect.get_client(
+                interface="chdb", path=engine, settings=dict(SESSION), chdb_options=_ENGINE
+            )
             client.command(f"CREATE DATABASE IF NOT EXISTS {self.name}")
             client.database = self.name
             self._clients[thread] = client
