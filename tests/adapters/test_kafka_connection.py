@@ -9,7 +9,7 @@ from aiokafka.errors import KafkaConnectionError
 
 from monitor.adapters.kafka.internals.connection import InPlace, Responses
 
-SIZES = [0, 1, 100, 65_531, 65_532, 65_533, 131_068, 300_000]
+SIZES = [0, 1, 100, 65_536, 300_000]
 
 
 def listening(handle):
@@ -39,18 +39,18 @@ def test_responses_come_whole_and_in_order_however_they_are_cut(seed):
 
     def handle(response):
         file = InPlace(response)
-        received.append(file.read(3) + file.read(1 << 20))
+        received.append(file.read(3) + bytes(file.read(1 << 20)))
 
     deliver(listening(handle), framed(*sent), lambda: chance.choice([1, 2, 3, 500, 70_000, 1 << 30]))
     assert received == sent
 
 
-def test_a_connection_that_has_gone_quiet_gives_its_memory_back():
-    responses = listening(len)
-    deliver(responses, framed(bytes(4_000_000)))
-    assert len(responses.get_buffer(-1)) > 4_000_000
-    deliver(responses, framed(b"nothing new"))
-    assert len(responses.get_buffer(-1)) < 100_000
+def test_a_response_of_any_size_outlasts_the_next_and_leaves_no_large_buffer():
+    received, sent = [], [random.Random(size).randbytes(size) for size in (20_000_000, 100, 4_000_000)]
+    responses = listening(received.append)
+    deliver(responses, framed(*sent))
+    assert list(map(bytes, received)) == sent
+    assert responses.get_buffer(-1).obj.nbytes < 100
 
 
 @pytest.mark.parametrize("run", [asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.adapters.kafka.failures import kafka_errors
-from monitor.records.batches import Raw
+from monitor.records.batches import NO_TIME, Raw
 
 _PART_RECORDS = 256  # split off at a time, so that the caller finds them in the processor's cache
 
@@ -38,7 +38,7 @@ class Records:
         unbroken = last - first + 1 == len(parsed)
         raw = Raw(
             [record.value for record in parsed],
-            np.array([record.timestamp for record in parsed], np.int64),
+            np.array([NO_TIME if (time := record.timestamp) is None else time for record in parsed], np.int64),
             [record.key for record in parsed] if wanted.keys else None,
             [record.headers for record in parsed] if wanted.headers else None,
         )

@@ -9,15 +9,16 @@ from typing import Any
 
 from aiokafka.consumer import fetcher
 from aiokafka.errors import CorruptRecordException
-from aiokafka.record.memory_records import MemoryRecords
+from aiokafka.record.default_records import DefaultRecordBatch
+from aiokafka.record.legacy_records import LegacyRecordBatch
 from crc32c import crc32c
 
 from monitor.adapters.kafka.records import Fetched, Wanted
 
 PIECE_RECORDS = 3000
-_BATCH_HEAD = Struct(">8xi4xbI")  # the length of all that follows its own field, the format, and the checksum
+_LENGTH = Struct(">8xI")  # of all that follows it in a batch
+_HEAD = Struct(">16xbI")  # the format and, from format 2, the checksum of all that follows
 _RECORD_COUNT = Struct(">57xi")  # from format 2
-_BEFORE_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -27,21 +28,36 @@ class WholeFetches:
     wanted: Wanted
 
 
-class Batches(MemoryRecords):  # type: ignore[misc]
-    """The batches of one fetch. The processor checks a large one twelve times as fast as aiokafka does."""
+class Batches:
+    """One partition's part of a fetch, which may end inside a batch. aiokafka's own class would need it copied."""
 
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
-        self._data, self._at = memoryview(data), 0
+    def __init__(self, data: bytes | memoryview) -> None:
+        self._left, self._size = memoryview(data), len(data)
+
+    def size_in_bytes(self) -> int:
+        return self._size
+
+    def has_next(self) -> bool:
+        return len(self._left) >= _LENGTH.size and len(self._left) >= self._next_size()
+
+    def next_batch(self) -> Any:
+        return self.take("a partition")[0] if self.has_next() else None
 
     def take(self, source: object) -> tuple[Any, int | None]:
-        """The next batch, and its number of records if it states one. aiokafka checks the older formats."""
-        batch = self.next_batch()
-        length, form, checksum = _BATCH_HEAD.unpack_from(self._data, start := self._at)
-        self._at += _BEFORE_LENGTH + length
-        if crc32c(self._data[start + _BATCH_HEAD.size : self._at]) != checksum and not batch.validate_crc():
-            raise CorruptRecordException(f"a batch of {source} fails its checksum")
-        return batch, _RECORD_COUNT.unpack_from(self._data, start)[0] if form >= 2 else None
+        """The next batch, checked, and its number of records if it states one."""
+        size = self._next_size()
+        data, self._left = self._left[:size], self._left[size:]
+        if size >= LegacyRecordBatch.RECORD_OVERHEAD_V0 + _LENGTH.size:
+            form, checksum = _HEAD.unpack_from(data)
+            if form < 2 and (batch := LegacyRecordBatch(data, form)).validate_crc():
+                return batch, None
+            # The processor does this twelve times as fast as aiokafka.
+            if form >= 2 and size >= _RECORD_COUNT.size and crc32c(data[_HEAD.size :]) == checksum:
+                return DefaultRecordBatch(data), _RECORD_COUNT.unpack_from(data)[0]
+        raise CorruptRecordException(f"a batch of {source} is damaged")
+
+    def _next_size(self) -> int:
+        return _LENGTH.size + int(_LENGTH.unpack_from(self._left)[0])
 
 
 class PartitionRecords(fetcher.PartitionRecords):  # type: ignore[misc]
