@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from monitor.adherence.flags import MOST_ROWS
 
 _PIECE_CHARACTERS = 1 << 17  # a piece's arrays stay in the processor's cache
-_PIECE_TEXTS = MOST_ROWS // 4
+_PIECE_TEXTS = MOST_ROWS // 16
 _WORTH_SORTING = 200  # characters in the mean text
 
 
