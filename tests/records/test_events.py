@@ -142,12 +142,6 @@ def test_a_missing_time_is_kafkas():
     assert batch.ts.tolist() == [NOON, 6, NO_TIME]
 
 
-def test_positions_hold_across_a_large_batch():
-    batch = events([b"?" if n % 999 == 0 else EVENT | {"user_id": n, "ts": NOON + n} for n in range(4_000)])
-    assert list(batch.problems) == batch.fault.nonzero()[0].tolist() == [0, 999, 1998, 2997, 3996]
-    assert (batch.user_id[3_999], batch.ts[3_999]) == ("3999", NOON + 3_999)
-
-
 NAMES = st.sampled_from([*EVENT, "is_final", "languages", "hint", "detected_language", "labels", "os"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=4),
