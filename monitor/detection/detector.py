@@ -79,9 +79,6 @@ class Detector:
                 found += incident.alerts(release.name)
         return sorted(found, key=lambda a: (a.fired_at, a.release, a.kind, a.language or "", a.severity == "page"))
 
-    def forget_resolved(self) -> None:
-        self._resolved.clear()
-
     def standings(self) -> list[Standing]:
         """A row for each release, followed by one for each of its languages."""
         return standings(list(self._state.releases.values()), self._roster, self._settings)

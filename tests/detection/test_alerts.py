@@ -94,8 +94,6 @@ def test_a_rollback_resolves_after_fifteen_minutes_of_other_traffic():
     assert len(stream.open()) == 2
     assert {alert.resolved_at for alert in stream.run(1, V1).alerts()} == {stream.minute - 1}
     assert (stream.standing("v2").role, stream.standing("v2").status) == ("retired", "failing")
-    stream.detector.forget_resolved()
-    assert not stream.alerts()
 
 
 def test_a_rollback_in_one_language_resolves_its_alert():
