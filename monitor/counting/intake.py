@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import iadd
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,39 +14,31 @@ from monitor.counting.event_ids import hash_ids
 from monitor.counting.names import Coded, Coder
 from monitor.counting.tally import DAY_SECONDS
 from monitor.counting.users import Users
-from monitor.records.batches import NO_TIME, Fault, Raw, Tags
+from monitor.records.batches import NO_TIME, Fault, Raw, Tags, chained
 from monitor.records.events import EventDecoder
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Events as `Events` describes them, but with their ids hashed, and each with a time."""
-
-    fault: NDArray[np.uint8]
-    problems: dict[int, str]
-    ts: NDArray[np.int64]
-    pseudonyms: NDArray[np.uint64]
-    event_ids: NDArray[np.int64]  # 0 where there is none
-    release: Coded
-    texts: Texts
-    languages: list[Tags | None] | None
-    hint: list[Tags | None] | None
-    detected_language: list[str | None] | None
-    labels: dict[str, Coded]
 
 
 @dataclass(frozen=True)
 class _Part:
+    """The columns that are kept for each part, and joined at the end."""
+
     fault: NDArray[np.uint8]
     ts: NDArray[np.int64]
     pseudonyms: NDArray[np.uint64]
-    event_ids: NDArray[np.int64]
+    event_ids: NDArray[np.int64]  # 0 where there is none
     texts: Texts
     languages: list[Tags | None] | None
     hint: list[Tags | None] | None
     detected_language: list[str | None] | None
+
+
+@dataclass(frozen=True)
+class Batch(_Part):
+    """Events as `Events` describes them, but with their ids hashed, and each with a time."""
+
+    problems: dict[int, str]
+    release: Coded
+    labels: dict[str, Coded]
 
 
 class Intake:
@@ -108,11 +98,10 @@ class Intake:
         optional = events.languages, events.hint, events.detected_language
         self._parts.append(_Part(events.fault, events.ts, pseudonyms, ids, texts, *optional))
 
-    def _optional(self, columns: Sequence[list[T | None] | None]) -> list[T | None] | None:
+    def _optional(self, columns: Sequence[list[Any] | None]) -> list[Any] | None:
         if not any(columns):
             return None
-        filled = (column or [None] * part.ts.size for column, part in zip(columns, self._parts, strict=True))
-        return reduce(iadd, filled, [])
+        return chained(column or [None] * part.ts.size for column, part in zip(columns, self._parts, strict=True))
 
     def _settle_times(self, ts: NDArray[np.int64], fault: NDArray[np.uint8], now_ms: int) -> NDArray[np.int64]:
         """Reject absurd times. An event without one gets the present, and a faulty record that of a neighbour."""

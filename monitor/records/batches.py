@@ -50,10 +50,10 @@ class Raw:
             return parts[0]
         times = [part.timestamps for part in parts if part.timestamps is not None]
         return cls(
-            _chained(part.values for part in parts),
+            chained(part.values for part in parts),
             np.concatenate(times) if times else None,
-            None if parts[0].keys is None else _chained(part.keys for part in parts),
-            None if parts[0].headers is None else _chained(part.headers for part in parts),
+            None if parts[0].keys is None else chained(part.keys for part in parts),
+            None if parts[0].headers is None else chained(part.headers for part in parts),
         )
 
     def cut(self, part: slice) -> Raw:
@@ -68,11 +68,8 @@ class Raw:
     def parts(self, fullness: float) -> Iterator[tuple[slice, Raw]]:
         """The records in at least one part, given their `fullness`."""
         count = len(self.values)
-        if fullness < 2:
-            yield slice(0, count), self
-            return
-        step = -(-count // int(fullness))
-        for start in range(0, count, step):
+        step = -(-count // max(int(fullness), 1)) or 1
+        for start in range(0, count or 1, step):
             yield (part := slice(start, start + step)), self.cut(part)
 
 
@@ -121,5 +118,5 @@ class Unreadable(bytes):
         return Unreadable, (self[1:], self.problem)
 
 
-def _chained(lists: Iterable[Sequence[Any] | None]) -> list[Any]:
+def chained(lists: Iterable[Sequence[Any] | None]) -> list[Any]:
     return reduce(iadd, lists, [])
